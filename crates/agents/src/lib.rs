@@ -1,0 +1,1 @@
+//! Starts the agents that play a workflow's roles.

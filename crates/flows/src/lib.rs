@@ -1,0 +1,1 @@
+//! Workflows in which a model writes and the program decides.

@@ -1,0 +1,1 @@
+//! Turns a repeated procedure into a skill, with a person's consent.

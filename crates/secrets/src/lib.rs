@@ -1,0 +1,1 @@
+//! Finds credentials in text, and takes them out.
