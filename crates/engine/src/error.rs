@@ -1,5 +1,7 @@
 //! Why there is no verdict, and what to do about it.
 
+use std::path::PathBuf;
+
 use truegreen_policy::ConfigError;
 use truegreen_system::Owner;
 use truegreen_system::gate::Holder;
@@ -12,6 +14,8 @@ pub enum Error {
     System(#[from] truegreen_system::Error),
     #[error(transparent)]
     Config(#[from] ConfigError),
+    #[error("{}:{}: {}", path.display(), error.line, error.message)]
+    UserConfig { path: PathBuf, error: ConfigError },
     #[error("{message}")]
     Usage { message: String, hint: String },
     #[error("{message}")]
@@ -86,7 +90,7 @@ impl Error {
                 Conflict(_) | ProgramMissing(_) | ProgramHung { .. } | ProgramFailed { .. },
             ) => "source_control",
             Self::System(DamagedRecord { .. } | NewerRecord { .. }) | Self::UserLock(_) => "state",
-            Self::Config(_) => "config",
+            Self::Config(_) | Self::UserConfig { .. } => "config",
             Self::Usage { .. } | Self::Nested(_) => "usage",
             Self::Base { .. } => "base",
             Self::NoSteps(_) => "no_steps",
@@ -113,7 +117,7 @@ impl Error {
             Self::System(NewerRecord { .. }) => {
                 "upgrade truegreen, or set TRUEGREEN_HOME to another folder"
             }
-            Self::Config(error) => &error.hint,
+            Self::Config(error) | Self::UserConfig { error, .. } => &error.hint,
             Self::Usage { hint, .. } | Self::Base { hint, .. } => hint,
             Self::NoSteps(_) => {
                 "Python, JavaScript, Rust and Go projects and `make test` are detected; give any other its steps in truegreen.toml"

@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use truegreen_core::{Policy, Step};
 
+use crate::settings::{Agents, Learn};
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Config {
     /// In an order that puts each tier after those that it needs. Empty leaves all to detection.
@@ -14,6 +16,8 @@ pub struct Config {
     /// Whether detected runners are left to run without the coverage that a check would add.
     pub omits_coverage: bool,
     pub mutation_budget_seconds: Option<u64>,
+    pub agents: Agents,
+    pub learn: Learn,
 }
 
 /// What a check keeps other runs out of.

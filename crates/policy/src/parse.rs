@@ -8,6 +8,9 @@ use truegreen_core::{Level, Policy, Profile, Rule, Step, StepKind};
 
 use crate::architecture::RawArchitecture;
 use crate::error::line_of;
+use crate::settings::USER_CONFIG_FILE;
+use crate::settings::agents::RawAgents;
+use crate::settings::learn::RawLearn;
 use crate::{CONFIG_FILE, Config, ConfigError, LockScope, StepConfig, TierConfig};
 
 #[derive(Deserialize, Default)]
@@ -20,6 +23,8 @@ struct RawConfig {
     coverage: Option<bool>,
     mutation: RawMutation,
     architecture: RawArchitecture,
+    agents: RawAgents,
+    learn: RawLearn,
 }
 
 #[derive(Deserialize, Default)]
@@ -70,8 +75,7 @@ struct RawStep {
 
 /// `toolchains` are the names that a tier may ask for.
 pub fn parse(text: &str, toolchains: &[&str]) -> Result<Config, ConfigError> {
-    let raw: RawConfig =
-        toml::from_str(text).map_err(|error| ConfigError::from_toml(text, &error))?;
+    let raw: RawConfig = toml::from_str(text).map_err(|error| refusal(text, &error))?;
     let source = Source { text, toolchains };
 
     let architecture = vec![source.architecture(&raw.architecture)?];
@@ -93,7 +97,19 @@ pub fn parse(text: &str, toolchains: &[&str]) -> Result<Config, ConfigError> {
         lock: raw.lock,
         omits_coverage: raw.coverage == Some(false),
         mutation_budget_seconds: budget.transpose()?,
+        agents: source.agents(&raw.agents)?,
+        learn: source.learn(&raw.learn)?,
     })
+}
+
+fn refusal(text: &str, error: &toml::de::Error) -> ConfigError {
+    let refusal = ConfigError::from_toml(text, error);
+    let has_cover = || text.parse::<toml::Table>().is_ok_and(|all| all.contains_key("cover"));
+    if !(error.message().starts_with("unknown field `cover`") && has_cover()) {
+        return refusal;
+    }
+    let hint = format!("move it to {USER_CONFIG_FILE}, in your own config folder");
+    ConfigError::new(CONFIG_FILE, refusal.line, "a project cannot set `[cover]`", hint)
 }
 
 pub(crate) struct Source<'a> {
@@ -101,7 +117,11 @@ pub(crate) struct Source<'a> {
     toolchains: &'a [&'a str],
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub(crate) fn of(text: &'a str) -> Self {
+        Self { text, toolchains: &[] }
+    }
+
     fn line<T>(&self, value: &Spanned<T>) -> u32 {
         line_of(self.text, &value.span())
     }
@@ -199,7 +219,7 @@ impl Source<'_> {
         Ok(StepConfig { step, reports: self.globs(&raw.reports)? })
     }
 
-    fn seconds(&self, timeout: &Spanned<toml::Value>) -> Result<u64, ConfigError> {
+    pub(crate) fn seconds(&self, timeout: &Spanned<toml::Value>) -> Result<u64, ConfigError> {
         let text = timeout.get_ref().as_str().map(|text| text.trim().to_ascii_lowercase());
         let duration = text.and_then(|text| humantime::parse_duration(&text).ok());
         let seconds = duration.map(|duration| duration.as_secs_f64().ceil() as u64);
