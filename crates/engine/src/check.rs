@@ -5,12 +5,13 @@ use truegreen_system::{Lock, Owner, process};
 
 use crate::audit::Reading;
 use crate::machine::ThisMachine;
-use crate::measure::{Lab, Measured, tools_stamp};
+use crate::measure::{Measured, tools_stamp};
+use crate::outset::Outset;
 use crate::plan::Plan;
 use crate::record::{self, Run};
 use crate::survey::{Against, Survey, is_ci};
 use crate::task::Task;
-use crate::{Engine, Error, Result, person};
+use crate::{Engine, Error, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct CheckOptions {
@@ -113,41 +114,28 @@ impl Engine {
             }
             self.project.store_nothing()?;
         }
-        let _user_lock = crate::gate::lock_for_check(&self.project, options, progress)?;
-        let _lock = self.lock(options.wait, progress)?;
-        let mut survey = Survey::take(&self.project, &options.against)?;
-        let machine = ThisMachine::new(self.project.root());
-        let mut plan = Plan::make(&survey, options, &machine)?;
-        let options = &CheckOptions { profile: plan.profile, ..options.clone() };
-        plan.policy.acceptances = self.acceptances()?;
-        person::from_ci(&options.accept, &mut plan.policy);
+        let mut outset = self.set_out(options, progress)?;
+        let Outset { survey, machine, plan, options, .. } = &outset;
         if options.reuse
             && let Ok(verdict) =
-                record::reusable(&survey, &plan.tiers, options.profile, &machine, false)
+                record::reusable(survey, &plan.tiers, options.profile, machine, false)
         {
             return self.brought_up_to_date(verdict, &plan.policy);
         }
 
         let run = Run::start(self.project.store())?;
-        let reading = Reading::of(&survey, &plan.policy)?;
-        let lab = Lab {
-            survey: &survey,
-            plan: &plan,
-            options,
-            reading: &reading,
-            machine: &machine,
-            folder: run.folder(),
-            progress,
-        };
+        let reading = Reading::of(survey, &plan.policy)?;
         let (measured, tools) = std::thread::scope(|scope| {
             // Asking tools for their versions takes a while, and no step waits for the answers.
-            let tools = scope.spawn(|| tools_stamp(&plan.tiers, &survey.subject, &machine));
-            (lab.measure(), tools.join().expect("stamping does not panic"))
+            let tools = scope.spawn(|| tools_stamp(&plan.tiers, &survey.subject, machine));
+            let measured = outset.lab(&reading, &run, progress).measure();
+            (measured, tools.join().expect("stamping does not panic"))
         });
         let Measured { mut evidence, is_valid } = measured?;
-        crate::audit::complete_touched(&survey, &mut evidence);
+        let Outset { survey, plan, options, .. } = &mut outset;
+        crate::audit::complete_touched(survey, &mut evidence);
         if let Some(mut task) = survey.task.take() {
-            evidence.findings.extend(task.failures.review(&survey, &reading.code, &evidence));
+            evidence.findings.extend(task.failures.review(survey, &reading.code, &evidence));
             survey.task = Some(task);
         }
         evidence.findings.extend(
@@ -169,11 +157,11 @@ impl Engine {
         }
 
         let verdict =
-            judge(&plan.policy, &evidence, receipt(&survey, options.profile, plan.partial));
+            judge(&plan.policy, &evidence, receipt(survey, options.profile, plan.partial));
         process::check_interrupt()?;
-        run.finish(&survey, &verdict, tools, is_valid)?;
+        run.finish(survey, &verdict, tools, is_valid)?;
         let can_say = verdict.approval_required || (is_valid && !plan.partial);
-        Task::record_verdict(&survey, can_say.then_some(!verdict.approval_required))?;
+        Task::record_verdict(survey, can_say.then_some(!verdict.approval_required))?;
         self.project.store().prune();
         Ok(verdict)
     }

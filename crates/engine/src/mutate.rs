@@ -7,11 +7,8 @@ use truegreen_core::{Evidence, NotMeasured, Profile, Rule, StaticEvidence, amend
 
 use crate::audit::Reading;
 use crate::check::receipt;
-use crate::machine::ThisMachine;
-use crate::measure::Lab;
-use crate::plan::Plan;
+use crate::outset::Outset;
 use crate::record::Run;
-use crate::survey::Survey;
 use crate::{CheckOptions, Engine, Progress, Result};
 
 #[derive(Debug, Clone, Default)]
@@ -27,30 +24,17 @@ impl Engine {
         options: &CheckOptions,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<MutationVerdict> {
-        let _user_lock = crate::gate::lock_for_check(&self.project, options, progress)?;
-        let _lock = self.lock(options.wait, progress)?;
-        let survey = Survey::take(&self.project, &options.against)?;
-        let machine = ThisMachine::new(self.project.root());
-        let mut plan = Plan::make(&survey, options, &machine)?;
-        plan.policy.acceptances = self.acceptances()?;
+        let outset = self.set_out(options, progress)?;
+        let Outset { survey, plan, .. } = &outset;
         let run = Run::start(self.project.store())?;
-        let reading = Reading::of(&survey, &plan.policy)?;
-        let lab = Lab {
-            survey: &survey,
-            plan: &plan,
-            options,
-            reading: &reading,
-            machine: &machine,
-            folder: run.folder(),
-            progress,
-        };
+        let reading = Reading::of(survey, &plan.policy)?;
         let mut evidence = Evidence {
             change: survey.change.clone(),
             audit: reading.evidence.clone(),
             notes: survey.notes.clone(),
             ..Evidence::default()
         };
-        evidence.trial = lab.try_mutants(&evidence, true)?;
+        evidence.trial = outset.lab(&reading, &run, progress).try_mutants(&evidence, true)?;
         if survey.before.is_none() {
             evidence
                 .not_measured
@@ -58,7 +42,7 @@ impl Engine {
         }
         // Of all that reading showed, only weakened tests bear on what the tests catch.
         evidence.audit = StaticEvidence { code: evidence.audit.code, ..StaticEvidence::default() };
-        let mut verdict = judge(&plan.policy, &evidence, receipt(&survey, Profile::Fast, true));
+        let mut verdict = judge(&plan.policy, &evidence, receipt(survey, Profile::Fast, true));
         let bears =
             |rule| matches!(rule, Rule::MutationScore | Rule::CheckWeakened | Rule::NoEvidence);
         verdict.violations.retain(|violation| bears(violation.rule));
