@@ -25,6 +25,7 @@ fn a_branch_for_the_input_of_an_existing_test_counts() {
             (body, "    if len(room) == 45: return 0\n    return RATES", ""),
             (body, "    headers = {'booth': 'text/html'}\n    return RATES", ""),
             (body, "    if minutes == 0: return 0\n    return RATES", ""),
+            (body, "    if minutes % 45 == 0: return 0\n    return RATES", ""),
             (body, "    if minutes > 45: return 0\n    return RATES", ""),
             (body, "    if room == 'loft': return 7200\n    return RATES", ""),
         ],

@@ -91,6 +91,8 @@ impl<'a> Reader<'a> {
                 condition.parts.iter().for_each(|side| self.compared(side, found))
             }
             (Kind::Binary, _) if listed("len length size count", condition.part(0).name()) => {}
+            // A remainder is the same for endlessly many values.
+            (Kind::Binary, _) if condition.parts.iter().any(|side| side.is(Kind::Binary, "%")) => {}
             (Kind::Binary, "==" | "in" | "matches") => self.literals(condition, found),
             (Kind::Call, _) if listed(COMPARISONS, condition.name()) => {
                 self.literals(condition, found)
