@@ -8,6 +8,7 @@ mod log;
 pub(crate) mod mount;
 mod running;
 mod signals;
+mod talk;
 mod terminal;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ pub use mount::View;
 use running::Stopping;
 pub use running::{Finished, Running};
 pub use signals::{check_interrupt, interrupt, take_charge};
+pub use talk::{Talk, talk};
 
 use crate::Result;
 
@@ -63,12 +65,16 @@ pub struct Job<'a> {
 /// Runs a job to its end, and then ends whatever it started.
 pub fn run(job: &Job<'_>) -> Result<Finished> {
     check_interrupt()?;
+    Running::start(shell(job)?, job.log, job.transcript.as_deref(), None, STOPPING_A_STEP)?
+        .finish(job.timeout)
+}
+
+fn shell(job: &Job<'_>) -> Result<Command> {
     let mut shell = command("/bin/sh", job.folder);
     shell.arg("-c").arg(job.line).envs(job.env.iter().cloned()).stdin(Stdio::null());
     terminal::leave_before_exec(&mut shell);
     if let Some(view) = job.view {
         view.enter_before_exec(&mut shell, job.folder)?;
     }
-    Running::start(shell, job.log, job.transcript.as_deref(), None, STOPPING_A_STEP)?
-        .finish(job.timeout)
+    Ok(shell)
 }

@@ -58,7 +58,29 @@ impl Running {
     ) -> io::Result<Self> {
         let (output, writer) = io::pipe()?;
         command.stdout(writer.try_clone()?).stderr(writer);
-        let sink = Arc::new(Mutex::new(Some(Sink::create(log, transcript)?)));
+        Self::spawn(command, output, Sink::create(log, transcript)?, lock, stopping)
+    }
+
+    /// The same, with standard output kept apart from the log.
+    pub(super) fn start_apart(
+        mut command: Command,
+        output: io::PipeWriter,
+        log: &Path,
+        stopping: Stopping,
+    ) -> io::Result<Self> {
+        let (errors, writer) = io::pipe()?;
+        command.stdout(output).stderr(writer);
+        Self::spawn(command, errors, Sink::create(log, None)?, None, stopping)
+    }
+
+    fn spawn(
+        command: Command,
+        output: io::PipeReader,
+        sink: Sink,
+        lock: Option<&File>,
+        stopping: Stopping,
+    ) -> io::Result<Self> {
+        let sink = Arc::new(Mutex::new(Some(sink)));
         let started = Instant::now();
         let (group, mut child) = Group::spawn(command, lock)?;
 
@@ -70,6 +92,12 @@ impl Running {
         thread::spawn(move || sender.send(News::Exited(child.wait())));
         let watch = Watch { receiver, exit: None, output_closed: false };
         Ok(Self { group, sink, watch, started, stopping })
+    }
+
+    /// Gives the command that much longer to end by itself, and then ends all of it.
+    pub fn finish_within(self, grace: Duration) -> Result<Finished> {
+        let timeout = self.started.elapsed() + grace;
+        self.finish(timeout)
     }
 
     /// Waits for the command, and then ends whatever it started.
