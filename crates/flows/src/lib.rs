@@ -1,1 +1,3 @@
 //! Workflows in which a model writes and the program decides.
+
+pub mod spec;
