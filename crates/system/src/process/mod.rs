@@ -24,7 +24,7 @@ pub use running::{Finished, Running};
 pub use signals::{check_interrupt, interrupt, take_charge};
 pub use talk::{Talk, talk};
 
-use crate::Result;
+use crate::{Result, Sandbox};
 
 const STOPPING_A_STEP: Stopping = Stopping { grace: Duration::from_secs(3), forwards_signal: true };
 const TICK: Duration = Duration::from_millis(25);
@@ -64,13 +64,20 @@ pub struct Job<'a> {
 
 /// Runs a job to its end, and then ends whatever it started.
 pub fn run(job: &Job<'_>) -> Result<Finished> {
+    run_in(job, None)
+}
+
+pub(crate) fn run_in(job: &Job<'_>, sandbox: Option<&Sandbox>) -> Result<Finished> {
     check_interrupt()?;
-    Running::start(shell(job)?, job.log, job.transcript.as_deref(), None, STOPPING_A_STEP)?
+    Running::start(shell(job, sandbox)?, job.log, job.transcript.as_deref(), None, STOPPING_A_STEP)?
         .finish(job.timeout)
 }
 
-fn shell(job: &Job<'_>) -> Result<Command> {
-    let mut shell = command("/bin/sh", job.folder);
+fn shell(job: &Job<'_>, sandbox: Option<&Sandbox>) -> Result<Command> {
+    let mut shell = match sandbox {
+        Some(sandbox) => sandbox.command("/bin/sh", job.folder)?,
+        None => command("/bin/sh", job.folder),
+    };
     shell.arg("-c").arg(job.line).envs(job.env.iter().cloned()).stdin(Stdio::null());
     terminal::leave_before_exec(&mut shell);
     if let Some(view) = job.view {

@@ -3,7 +3,7 @@
 use std::io::{self, PipeReader, PipeWriter};
 
 use super::{Job, Running, STOPPING_A_STEP, check_interrupt, shell};
-use crate::Result;
+use crate::{Result, Sandbox};
 
 pub struct Talk {
     pub input: PipeWriter,
@@ -13,10 +13,10 @@ pub struct Talk {
 }
 
 /// Starts a job without the variables that are `withheld`. Its time limit is the caller's to keep.
-pub fn talk(job: &Job<'_>, withheld: &[&str]) -> Result<Talk> {
+pub fn talk(job: &Job<'_>, withheld: &[&str], sandbox: Option<&Sandbox>) -> Result<Talk> {
     check_interrupt()?;
     let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
-    let mut shell = shell(job)?;
+    let mut shell = shell(job, sandbox)?;
     for name in withheld {
         shell.env_remove(name);
     }
