@@ -11,7 +11,7 @@ use crate::plan::Plan;
 use crate::record::{self, Run};
 use crate::survey::{Against, Survey, is_ci};
 use crate::task::Task;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Examined, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct CheckOptions {
@@ -114,13 +114,22 @@ impl Engine {
             }
             self.project.store_nothing()?;
         }
+        Ok(self.examine(options, progress)?.verdict)
+    }
+
+    /// A check, with all that its steps reported. A verdict that is reused comes with none of that.
+    pub fn examine(
+        &self,
+        options: &CheckOptions,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<Examined> {
         let mut outset = self.set_out(options, progress)?;
         let Outset { survey, machine, plan, options, .. } = &outset;
         if options.reuse
             && let Ok(verdict) =
                 record::reusable(survey, &plan.tiers, options.profile, machine, false)
         {
-            return self.brought_up_to_date(verdict, &plan.policy);
+            return Ok(Examined::new(self.brought_up_to_date(verdict, &plan.policy)?, Vec::new()));
         }
 
         let run = Run::start(self.project.store())?;
@@ -159,11 +168,11 @@ impl Engine {
         let verdict =
             judge(&plan.policy, &evidence, receipt(survey, options.profile, plan.partial));
         process::check_interrupt()?;
-        run.finish(survey, &verdict, tools, is_valid)?;
+        run.finish(survey, &verdict, tools, is_valid, &options.against)?;
         let can_say = verdict.approval_required || (is_valid && !plan.partial);
         Task::record_verdict(survey, can_say.then_some(!verdict.approval_required))?;
         self.project.store().prune();
-        Ok(verdict)
+        Ok(Examined::new(verdict, evidence.tiers))
     }
 
     pub(crate) fn lock(&self, wait: bool, progress: &dyn Fn(Progress<'_>)) -> Result<Lock> {

@@ -53,14 +53,14 @@ impl Project {
     pub fn working_snapshot(&self) -> Result<Snapshot> {
         match &self.git {
             Some(git) => git.working_snapshot(self.own_folder()),
-            None => self.walk(),
+            None => self.walk(&self.root),
         }
     }
 
-    fn walk(&self) -> Result<Snapshot> {
+    pub(crate) fn walk(&self, root: &Path) -> Result<Snapshot> {
         let mut snapshot = Snapshot::default();
         let home = self.store.home().to_owned();
-        let mut walker = ignore::WalkBuilder::new(&self.root);
+        let mut walker = ignore::WalkBuilder::new(root);
         walker.standard_filters(false).git_ignore(true).require_git(false);
         walker.filter_entry(move |found| {
             let is_file = found.file_type().is_some_and(|kind| kind.is_file());
@@ -79,13 +79,9 @@ impl Project {
                 _ => hasher.update_reader(fs_err::File::open(&file)?)?,
             };
             let id = hasher.finalize().to_hex()[..40].to_owned();
-            snapshot.entries.insert(self.relative(&file), Entry { mode, id });
+            snapshot.entries.insert(relative(root, &file), Entry { mode, id });
         }
         Ok(snapshot)
-    }
-
-    fn relative(&self, file: &Path) -> String {
-        path_from_bytes(file.strip_prefix(&self.root).unwrap_or(file).as_os_str().as_bytes())
     }
 
     /// What is on the disk and not in `working`: files, and whole folders.
@@ -105,7 +101,7 @@ impl Project {
         let mut ignored = BTreeSet::new();
         for folder in &folders {
             for found in fs_err::read_dir(os_path(&self.root, folder))? {
-                let path = self.relative(&found?.path());
+                let path = relative(&self.root, &found?.path());
                 if !folders.contains(path.as_str()) && !working.entries.contains_key(&path) {
                     ignored.insert(path);
                 }
@@ -122,7 +118,7 @@ impl Project {
         let mut files = Vec::new();
         while let Some(next) = waiting.pop_front().filter(|_| files.len() < MOST) {
             if next.is_file() {
-                files.push(self.relative(&next));
+                files.push(relative(&self.root, &next));
             } else if !next.is_symlink() && tool_folder(&next).is_none() {
                 waiting.extend(
                     next.read_dir().into_iter().flatten().flatten().map(|inner| inner.path()),
@@ -178,16 +174,26 @@ impl Project {
     }
 
     fn kept(&self, entry: &Entry) -> PathBuf {
-        self.store.folder(Shelf::Blobs).join(&entry.id)
+        let [tasks, checkpoints] =
+            [Shelf::Blobs, Shelf::Checkpoints].map(|shelf| self.store.folder(shelf).join(&entry.id));
+        if checkpoints.exists() { checkpoints } else { tasks }
     }
 
     /// Copies files of the working tree into the store, so that their snapshot outlives edits.
     pub fn keep(&self, changes: &BTreeMap<String, Option<Entry>>) -> Result<()> {
+        self.keep_on(Shelf::Blobs, changes)
+    }
+
+    pub(crate) fn keep_on(
+        &self,
+        shelf: Shelf,
+        changes: &BTreeMap<String, Option<Entry>>,
+    ) -> Result<()> {
         for (path, entry) in changes {
             let Some(entry) = entry.as_ref().filter(|entry| entry.mode != Mode::Submodule) else {
                 continue;
             };
-            let (file, kept) = (os_path(&self.root, path), self.kept(entry));
+            let (file, kept) = (os_path(&self.root, path), self.store.folder(shelf).join(&entry.id));
             match entry.mode {
                 _ if kept.exists() => {}
                 Mode::Symlink => {
@@ -249,6 +255,10 @@ impl Project {
         }
         self.git.as_ref().map_or(Ok(()), |git| git.export(&own, folder, index))
     }
+}
+
+fn relative(root: &Path, file: &Path) -> String {
+    path_from_bytes(file.strip_prefix(root).unwrap_or(file).as_os_str().as_bytes())
 }
 
 fn copy_file(original: &Path, copy: &Path) -> Result<()> {

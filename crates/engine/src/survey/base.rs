@@ -58,6 +58,11 @@ pub(super) fn choose(
         (Against::Revision(revision), ..) => {
             return explicit(git(project, "--base")?, revision, position);
         }
+        (Against::Checkpoint(checkpoint), ..) => {
+            let base = Base { rev: checkpoint.rev().map(str::to_owned), source: BaseSource::Task };
+            let snapshot = Some(project.snapshot_at(checkpoint)?);
+            return Ok(Basis { base, snapshot, is_commit: false, notes });
+        }
         (Against::Staged, _, Some((git, head))) => {
             return Basis::commit(git, head.to_owned(), BaseSource::Head);
         }

@@ -14,14 +14,16 @@ pub(crate) use change::change_between;
 pub(crate) use ci::{is_ci, target as ci_target};
 pub(crate) use lines::{changed_lines, edits, hunks};
 pub(crate) use side::{MOST_SOURCE_BYTES, Side};
+use serde::{Deserialize, Serialize};
 use truegreen_core::{Base, BaseSource, Change};
-use truegreen_system::{Commit, Git, Project, Snapshot};
+use truegreen_system::{Checkpoint, Commit, Git, Project, Snapshot};
 
 use crate::task::Task;
 use crate::{Error, Result};
 
 /// What a change is measured against.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Against {
     /// CI's target, the default branch, an unsettled task or the current revision.
     #[default]
@@ -32,6 +34,14 @@ pub enum Against {
     Task,
     /// The current revision, with the index in place of the working tree.
     Staged,
+    /// A workflow's checkpoint. Such a check has no part in the task, and leaves no receipt.
+    Checkpoint(Checkpoint),
+}
+
+impl From<&Checkpoint> for Against {
+    fn from(checkpoint: &Checkpoint) -> Self {
+        Self::Checkpoint(checkpoint.clone())
+    }
 }
 
 pub(crate) struct Survey<'a> {
@@ -78,6 +88,7 @@ impl<'a> Survey<'a> {
             notes.push("nothing is staged, so no uncommitted edit was checked".to_owned());
         }
         let Position { head, task, .. } = position;
+        let task = task.filter(|_| !matches!(against, Against::Checkpoint(_)));
         Ok(Self {
             project,
             working,

@@ -45,6 +45,18 @@ impl Git {
         &self.root
     }
 
+    /// Where a file of the repository's own is, such as `info/exclude`.
+    pub(crate) fn own_file(&self, name: &str) -> Result<PathBuf> {
+        let answer = self.bytes(&["rev-parse", "--git-path", name], Vec::new())?;
+        Ok(os_path(&self.root, &path_from_bytes(answer.trim_ascii_end())))
+    }
+
+    /// The user's list of files to ignore in every repository, if they have named one.
+    pub(crate) fn global_ignore_file(&self) -> Result<Option<PathBuf>> {
+        let named = self.maybe(&["config", "--path", "core.excludesFile"])?;
+        Ok(named.map(|file| self.root.join(file)))
+    }
+
     /// The submodule at `folder`, if it is checked out.
     pub(crate) fn submodule(&self, folder: &str) -> Option<Self> {
         Some(os_path(&self.root, folder)).filter(|root| is_checkout(root)).map(Self::at)

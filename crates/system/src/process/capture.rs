@@ -17,6 +17,7 @@ use crate::{Error, Result};
 pub fn ask(program: &Path, arguments: &[&str], folder: &Path) -> Option<String> {
     let mut command = super::command(program, folder);
     command.args(arguments);
+    super::withheld::remove_from(&mut command);
     let output = capture(command, Vec::new(), Duration::from_secs(30)).ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

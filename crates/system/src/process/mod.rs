@@ -10,6 +10,7 @@ mod running;
 mod signals;
 mod talk;
 mod terminal;
+mod withheld;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -21,8 +22,9 @@ pub(crate) use capture::capture;
 pub use mount::View;
 use running::Stopping;
 pub use running::{Finished, Running};
-pub use signals::{check_interrupt, interrupt, take_charge};
+pub use signals::{check_interrupt, despite_interrupt, interrupt, take_charge};
 pub use talk::{Talk, talk};
+pub use withheld::withhold;
 
 use crate::{Result, Sandbox};
 
@@ -79,6 +81,7 @@ fn shell(job: &Job<'_>, sandbox: Option<&Sandbox>) -> Result<Command> {
         None => command("/bin/sh", job.folder),
     };
     shell.arg("-c").arg(job.line).envs(job.env.iter().cloned()).stdin(Stdio::null());
+    withheld::remove_from(&mut shell);
     terminal::leave_before_exec(&mut shell);
     if let Some(view) = job.view {
         view.enter_before_exec(&mut shell, job.folder)?;

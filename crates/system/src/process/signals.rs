@@ -49,6 +49,16 @@ pub fn interrupt() {
     RECEIVED.fetch_add(1, Ordering::SeqCst);
 }
 
+/// Does some last work after a signal, which would otherwise cut it short. A further signal does.
+pub fn despite_interrupt<T>(work: impl FnOnce() -> T) -> T {
+    let signal = FIRST.swap(0, Ordering::SeqCst);
+    let done = work();
+    if signal != 0 {
+        FIRST.store(signal, Ordering::SeqCst);
+    }
+    done
+}
+
 pub fn check_interrupt() -> Result<()> {
     first().map_or(Ok(()), |signal| Err(Error::Interrupted(signal as i32)))
 }

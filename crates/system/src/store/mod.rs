@@ -32,10 +32,22 @@ pub enum Shelf {
     Results,
     /// Tools' caches and build folders.
     Cache,
+    /// A folder per run of a workflow, with its state, transcript and patches.
+    Flows,
+    /// The current workflow's checkpoints, and the contents of files that they need.
+    Checkpoints,
 }
 
 impl Shelf {
-    const ALL: [Self; 5] = [Self::State, Self::Blobs, Self::Runs, Self::Results, Self::Cache];
+    const ALL: [Self; 7] = [
+        Self::State,
+        Self::Blobs,
+        Self::Runs,
+        Self::Results,
+        Self::Cache,
+        Self::Flows,
+        Self::Checkpoints,
+    ];
 
     fn name(self) -> &'static str {
         match self {
@@ -44,6 +56,8 @@ impl Shelf {
             Self::Runs => "runs",
             Self::Results => "results",
             Self::Cache => "cache",
+            Self::Flows => "flows",
+            Self::Checkpoints => "checkpoints",
         }
     }
 }

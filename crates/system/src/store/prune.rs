@@ -20,9 +20,15 @@ struct Bound {
 
 const RUNS: Bound = Bound { entries: 20, bytes: 256 << 20 };
 const RESULTS: Bound = Bound { entries: 200, bytes: 256 << 20 };
+const FLOWS: Bound = Bound { entries: 20, bytes: 1 << 30 };
 const CACHE: Bound = Bound { entries: 200, bytes: 20 << 30 };
 
 impl Store {
+    /// The caller holds the workflows' lock, and has just begun a run.
+    pub fn prune_flows(&self) {
+        trim(&self.folder(Shelf::Flows), &FLOWS);
+    }
+
     /// The caller holds the project's lock. A failure here must not cost a verdict, so none is told.
     pub fn prune(&self) {
         trim(&self.folder(Shelf::Runs), &RUNS);

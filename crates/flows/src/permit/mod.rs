@@ -1,0 +1,36 @@
+//! What a role may write.
+
+use serde::{Deserialize, Serialize};
+use truegreen_system::Checkpoint;
+
+/// One file that a role changed.
+pub type Edit = truegreen_system::Difference;
+
+/// Under none but [`Permit::Own`] may a role change the gate's own files, or link out of the project.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Permit {
+    Nothing,
+    /// Tests, their helpers and Rust's inline test modules. Source files and manifests may be
+    /// created or added to, for stubs, but must keep all that they held at `since`.
+    ///
+    /// With `may_scaffold`, any file that `since` lacks may be written too. `frozen` are paths
+    /// that may not be changed, such as the spec's.
+    TestsAndStubs { since: Checkpoint, may_scaffold: bool, frozen: Vec<String> },
+    /// All but tests, their helpers, Rust's inline test modules, the `frozen` paths, and edits
+    /// that loosen a tool's settings.
+    Code { frozen: Vec<String> },
+    /// Code and tests alike. The gate judges the result.
+    Project,
+    /// Whatever [`crate::Workflow::rule_on`] keeps. Holds a sentence that tells the role so.
+    Own(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ruling {
+    Keep,
+    /// Holds the reason.
+    Undo(String),
+    /// Only a part is undone, and the file gets this text.
+    Amend { text: String, why: String },
+}

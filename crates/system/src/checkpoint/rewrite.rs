@@ -1,0 +1,67 @@
+//! The one place that writes to the user's tree, and only after saving what it replaces.
+
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use super::{Content, Difference, patch};
+use crate::{Mode, Project, Result, Store, os_path};
+
+impl Project {
+    /// Takes each file from its `before`, which is on the disk, to its `after`. First `patch` is
+    /// written, with which `git apply` takes them back.
+    pub fn rewrite(&self, changes: &[Difference], patch: &Path) -> Result<()> {
+        let way_back = changes.iter().map(|change| {
+            patch::for_applying(&change.path, change.after.as_ref(), change.before.as_ref())
+        });
+        Store::write_file(patch, way_back.collect::<String>().as_bytes())?;
+        // Removals come first, as a file may stand where a folder must, or the other way round.
+        for change in changes.iter().filter(|change| change.after.is_none()) {
+            let file = os_path(self.root(), &change.path);
+            fs_err::remove_file(&file)?;
+            _ = self.folders_above(&file).try_for_each(std::fs::remove_dir);
+        }
+        for Difference { path, after, .. } in changes {
+            after.as_ref().map(|after| self.put(&os_path(self.root(), path), after)).transpose()?;
+        }
+        Ok(())
+    }
+
+    fn folders_above<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
+        file.ancestors().skip(1).take_while(|folder| *folder != self.root())
+    }
+
+    /// Replaces the file instead of writing into it, since it may be a link of either kind.
+    fn put(&self, file: &Path, content: &Content) -> Result<()> {
+        if let Some(link) = self.folders_above(file).find(|folder| folder.is_symlink()) {
+            let message = format!("cannot restore {}: {} is a link", file.display(), link.display());
+            return Err(io::Error::other(message).into());
+        }
+        let found = file.symlink_metadata().ok();
+        match &found {
+            Some(found) if found.is_dir() => remove_empty_folders(file)?,
+            Some(_) => fs_err::remove_file(file)?,
+            None => {}
+        }
+        content.mode.create(file, &content.bytes)?;
+        if let Some(found) = found.filter(|it| it.is_file() && content.mode != Mode::Symlink) {
+            // A private file stays private.
+            let access = found.permissions().mode() & 0o666 | 0o400;
+            let runs = if content.mode == Mode::Executable { (access & 0o444) >> 2 } else { 0 };
+            fs_err::set_permissions(file, Permissions::from_mode(access | runs))?;
+        }
+        Ok(())
+    }
+}
+
+/// Fails at any file, since one that is still here is ignored, and in no patch.
+fn remove_empty_folders(folder: &Path) -> io::Result<()> {
+    for inner in fs_err::read_dir(folder)? {
+        let inner = inner?;
+        if inner.file_type()?.is_dir() {
+            remove_empty_folders(&inner.path())?;
+        }
+    }
+    fs_err::remove_dir(folder)
+}

@@ -1,0 +1,17 @@
+//! Variables that no step or agent may see, for as long as this process lives.
+
+use std::process::Command;
+use std::sync::OnceLock;
+
+static WITHHELD: OnceLock<Vec<String>> = OnceLock::new();
+
+/// Keeps these variables from every job. Source control still gets them, for its credentials.
+pub fn withhold(names: Vec<String>) {
+    _ = WITHHELD.set(names);
+}
+
+pub(super) fn remove_from(command: &mut Command) {
+    for name in WITHHELD.get().into_iter().flatten() {
+        command.env_remove(name);
+    }
+}
