@@ -94,6 +94,14 @@ impl Running {
         Ok(Self { group, sink, watch, started, stopping })
     }
 
+    /// Whether the command's own process has ended.
+    pub fn has_exited(&mut self) -> bool {
+        while let Ok(news) = self.watch.receiver.try_recv() {
+            self.watch.take_in(news);
+        }
+        self.watch.exit.is_some()
+    }
+
     /// Gives the command that much longer to end by itself, and then ends all of it.
     pub fn finish_within(self, grace: Duration) -> Result<Finished> {
         let timeout = self.started.elapsed() + grace;
@@ -154,11 +162,16 @@ impl Watch {
     fn until(&mut self, most: Duration, is_done: impl Fn(&Self) -> bool) {
         let started = Instant::now();
         while !is_done(self) && started.elapsed() < most {
-            match self.receiver.recv_timeout(TICK) {
-                Ok(News::Exited(status)) => self.exit = Some(status),
-                Ok(News::OutputClosed) => self.output_closed = true,
-                Err(_) => {}
+            if let Ok(news) = self.receiver.recv_timeout(TICK) {
+                self.take_in(news);
             }
+        }
+    }
+
+    fn take_in(&mut self, news: News) {
+        match news {
+            News::Exited(status) => self.exit = Some(status),
+            News::OutputClosed => self.output_closed = true,
         }
     }
 }
