@@ -58,30 +58,7 @@ impl Project {
     }
 
     pub(crate) fn walk(&self, root: &Path) -> Result<Snapshot> {
-        let mut snapshot = Snapshot::default();
-        let home = self.store.home().to_owned();
-        let mut walker = ignore::WalkBuilder::new(root);
-        walker.standard_filters(false).git_ignore(true).require_git(false);
-        walker.filter_entry(move |found| {
-            let is_file = found.file_type().is_some_and(|kind| kind.is_file());
-            let is_history = [".git", ".hg", ".svn", ".jj", ".bzr", "_darcs"]
-                .iter()
-                .any(|name| found.file_name() == *name);
-            is_file || !(is_history || found.path() == home || tool_folder(found.path()).is_some())
-        });
-        for found in walker.build() {
-            crate::process::check_interrupt()?;
-            let file = found.map_err(std::io::Error::other)?.into_path();
-            let Some(mode) = Mode::on_disk(&file) else { continue };
-            let mut hasher = blake3::Hasher::new();
-            match mode {
-                Mode::Symlink => hasher.update(fs_err::read_link(&file)?.as_os_str().as_bytes()),
-                _ => hasher.update_reader(fs_err::File::open(&file)?)?,
-            };
-            let id = hasher.finalize().to_hex()[..40].to_owned();
-            snapshot.entries.insert(relative(root, &file), Entry { mode, id });
-        }
-        Ok(snapshot)
+        Snapshot::walk(root, Some(self.store.home()))
     }
 
     /// What is on the disk and not in `working`: files, and whole folders.
@@ -257,7 +234,7 @@ impl Project {
     }
 }
 
-fn relative(root: &Path, file: &Path) -> String {
+pub(crate) fn relative(root: &Path, file: &Path) -> String {
     path_from_bytes(file.strip_prefix(root).unwrap_or(file).as_os_str().as_bytes())
 }
 

@@ -92,7 +92,7 @@ impl Mode {
         }
     }
 
-    pub(crate) fn from_octal(octal: &str) -> Self {
+    pub fn from_octal(octal: &str) -> Self {
         let modes = [Self::Executable, Self::Symlink, Self::Submodule];
         modes.into_iter().find(|mode| mode.octal() == octal).unwrap_or(Self::File)
     }

@@ -19,6 +19,17 @@ const PLAIN_INDEX: [&str; 8] = [
     "core.hooksPath=/dev/null",
 ];
 
+/// As `git update-index -z --index-info` reads it.
+pub(super) fn index_listing<'a>(entries: impl Iterator<Item = (&'a str, &'a Entry)>) -> Vec<u8> {
+    let mut listing = Vec::new();
+    for (path, entry) in entries {
+        listing.extend(format!("{} {}\t", entry.mode.octal(), entry.id).bytes());
+        listing.extend(path_to_bytes(path));
+        listing.push(0);
+    }
+    listing
+}
+
 impl Git {
     /// Goes through a new index at `index`, since `git archive` drops files marked `export-ignore`.
     pub(crate) fn export(
@@ -27,15 +38,9 @@ impl Git {
         folder: &Path,
         index: &Path,
     ) -> Result<()> {
-        let mut listing = Vec::new();
-        for (path, entry) in entries {
-            listing.extend(format!("{} {}\t", entry.mode.octal(), entry.id).bytes());
-            listing.extend(path_to_bytes(path));
-            listing.push(0);
-        }
         let mut fill = self.command(&PLAIN_INDEX);
         fill.args(["update-index", "-z", "--index-info"]).env("GIT_INDEX_FILE", index);
-        succeed(fill, listing)?;
+        succeed(fill, index_listing(entries.iter().copied()))?;
 
         let mut prefix = OsString::from("--prefix=");
         prefix.push(folder.join(""));

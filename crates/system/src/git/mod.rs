@@ -5,8 +5,10 @@
 mod export;
 mod glance;
 mod history;
+mod landings;
 mod listing;
 mod objects;
+mod vault;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -14,6 +16,8 @@ use std::time::Duration;
 
 pub use glance::Glance;
 pub use history::{Commit, ReflogEntry};
+pub use landings::{LandedFile, Landing};
+pub use vault::{Intake, Vault};
 
 use crate::paths::path_from_bytes;
 use crate::{Error, Result, os_path, process};

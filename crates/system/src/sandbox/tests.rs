@@ -117,7 +117,8 @@ fn it_reaches_the_network_only_when_allowed() {
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
     let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
     let connect = format!("echo >/dev/tcp/127.0.0.1/{}", tcp.local_addr().unwrap().port());
-    let send = |word| format!("echo {word} >/dev/udp/127.0.0.1/{}", udp.local_addr().unwrap().port());
+    let send =
+        |word| format!("echo {word} >/dev/udp/127.0.0.1/{}", udp.local_addr().unwrap().port());
     for mut sandbox in site.sandboxes() {
         assert!(!site.can(&sandbox, &connect), "{:?}", sandbox.means);
         site.can(&sandbox, &send("shut"));

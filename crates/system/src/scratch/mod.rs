@@ -157,7 +157,7 @@ impl Drop for Scratch {
 }
 
 /// Creating the folder ourselves proves that it is ours; if the name is taken, any other will do.
-pub(crate) fn private_folder(name: &str) -> Result<PathBuf> {
+pub fn private_folder(name: &str) -> Result<PathBuf> {
     let temp = fs_err::canonicalize(std::env::temp_dir())?;
     let folder = temp.join(name);
     _ = remove_tree(&folder);
