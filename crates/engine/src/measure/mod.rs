@@ -15,6 +15,7 @@ mod renames;
 mod replay;
 mod results;
 mod schedule;
+mod series;
 mod tiers;
 mod timing;
 mod tree;
@@ -23,6 +24,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use self::base::BaseTree;
+pub(crate) use self::guard::FILE_CLOCK_TICK;
 use self::guard::Guard;
 use self::results::Results;
 use self::timing::Stopwatch;

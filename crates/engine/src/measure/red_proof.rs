@@ -16,7 +16,7 @@ use crate::Result;
 use crate::plan::Tier;
 
 /// More than these are run with their whole step, as no command line could name them all.
-const MOST_NAMED_TESTS: usize = 100;
+pub(super) const MOST_NAMED_TESTS: usize = 100;
 
 /// Takes the base's tree, which is no longer the base's once it holds the new tests.
 pub(super) fn add_to<'a>(
