@@ -79,6 +79,16 @@ pub(crate) fn has_hooks(host: Host, scope: Scope, project: &Path) -> bool {
         .is_ok_and(|site| !site.is_local_at_home() && adapter(host).holds_the_stop(&site))
 }
 
+/// Whether Git's `hook`, in the repository around `folder`, has our check in it.
+pub(crate) fn has_git_hook(folder: &Path, hook: &str) -> bool {
+    // At global scope, a folder of hooks that all repositories share counts too.
+    Site::around(folder, Scope::Global).is_ok_and(|site| {
+        let mut hooks = git_hooks::items(&site).unwrap_or_default().into_iter();
+        let found = hooks.find(|item| item.part.file().ends_with(hook));
+        found.is_some_and(|item| matches!(item.ours(&Draft::view(&site)), Ok(Some(_))))
+    })
+}
+
 fn install_at(site: &Site, options: &Options, program: &Program) -> Result<Report> {
     let mut session = Session::open(site, options, Action::Install)?;
     let (hosts, name) = (options.hosts_or(|host| hosts::is_detected(host, site)), program.name());

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::programs::{self, Changes, Kind, kind, name};
 use super::protected::{Protected, Reach, resolved};
 use super::shell::{self, MOST_DEPTH};
-use super::{Refusal, is_among};
+use super::{Refusal, git, is_among};
 
 type Outcome = Result<(), Refusal>;
 
@@ -114,7 +114,10 @@ impl<'a> Line<'a> {
                     self.launch(arguments, input)?;
                 }
             }
-            Kind::FileCommand => self.change_files(program, arguments, input)?,
+            Kind::FileCommand => {
+                self.keep_git_hooks(program, arguments)?;
+                self.change_files(program, arguments, input)?;
+            }
             Kind::Unknown => {}
         }
         Ok(())
@@ -165,6 +168,17 @@ impl<'a> Line<'a> {
             paths.try_for_each(|path| self.changes(path, Reach::Itself))?;
         }
         Ok(())
+    }
+
+    fn keep_git_hooks(&self, program: &str, arguments: &[String]) -> Outcome {
+        let skipped = git::skipped_hook(arguments).filter(|_| name(program) == "git");
+        let Some(hook) = skipped else { return Ok(()) };
+        let entered = arguments.chunks_exact(2).take_while(|pair| pair[0] == "-C");
+        let folder = entered.fold(self.folder.clone(), |to, pair| to.join(self.expanded(&pair[1])));
+        match (self.protected.has_git_hook)(&folder, hook) {
+            true => Err(Refusal::SkipsGitHook(hook)),
+            false => Ok(()),
+        }
     }
 
     fn change_files(&mut self, program: &str, arguments: &[String], input: &str) -> Outcome {

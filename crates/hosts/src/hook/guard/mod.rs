@@ -2,6 +2,7 @@
 //!
 //! It reads the usual spellings, which is enough to stop a shortcut. It is no sandbox.
 
+mod git;
 mod line;
 mod programs;
 mod protected;
@@ -44,8 +45,12 @@ pub(super) enum Refusal {
     /// With the command for a person to run.
     NeedsPerson(String),
     IsTheHosts,
+    /// A workflow would take the agent's terminal for a person's.
+    OnATerminal,
+    SkipsGitHook(&'static str),
     State(PathBuf),
     Settings(PathBuf),
+    UserConfig(PathBuf),
 }
 
 impl fmt::Display for Refusal {
@@ -61,6 +66,19 @@ impl fmt::Display for Refusal {
             Self::IsTheHosts => {
                 write!(f, "Only the host calls hooks. For a verdict, run: truegreen check --task")
             }
+            Self::OnATerminal => write!(
+                f,
+                "A workflow takes what is typed at a terminal for a person's word. Run it without one."
+            ),
+            Self::SkipsGitHook(hook) => write!(
+                f,
+                "That would skip the check in Git's {hook} hook. Run it with the hook; if the check refuses, fix the cause or tell the user."
+            ),
+            Self::UserConfig(file) => write!(
+                f,
+                "{} holds the user's own choices, such as what may be published. Tell them what should change.",
+                shown(file)
+            ),
             Self::State(folder) => write!(
                 f,
                 "{} holds truegreen's records. A person can change them, in their own terminal, with `truegreen accept ID` or `truegreen begin --reset`.",

@@ -76,6 +76,11 @@ pub(super) fn of_truegreen(arguments: &[String], has_terminal: bool) -> Result<b
         ["begin", ..] if has("--reset") => for_person(),
         ["uninstall", ..] if !has("--dry-run") => for_person(),
         ["baseline", "update", ..] if has_terminal => for_person(),
+        ["flow", ..] if has("--yes") || has("-y") => for_person(),
+        ["flow", "pr" | "build" | "cover" | "next" | "answer", ..] if has_terminal => {
+            Err(Refusal::OnATerminal)
+        }
+        ["flow", "show", ..] => Ok(false),
         ["hook", ..] => Err(Refusal::IsTheHosts),
         _ if has("--accept") => Err(Refusal::NeedsPerson("truegreen accept ID".to_owned())),
         [command, ..] => Ok(!is_among(command, "ask audit check doctor escalate explain status")),

@@ -31,6 +31,9 @@ pub(in crate::hook) struct Protected {
     pub variables: BTreeMap<String, String>,
     pub state: Option<PathBuf>,
     pub settings: Vec<PathBuf>,
+    pub user_config: Option<PathBuf>,
+    /// Whether a Git hook of the repository around a folder runs our check. This starts Git.
+    pub has_git_hook: fn(&Path, &str) -> bool,
 }
 
 /// How much a command changes of the path that it is given.
@@ -51,6 +54,7 @@ impl Protected {
         let folders = [Some(place.root.clone()), protected.opencode_home()].into_iter().flatten();
         let shared = folders.flat_map(|folder| SHARED.map(|file| folder.join(file)));
         protected.settings.extend(shared.filter(names_us).map(|file| resolved(&file)));
+        protected.user_config = truegreen_engine::user_config_path().map(|file| resolved(&file));
         protected
     }
 
@@ -65,6 +69,8 @@ impl Protected {
             variables,
             state: state.map(|state| resolved(&place.working_folder.join(state))),
             settings: Vec::new(),
+            user_config: None,
+            has_git_hook: crate::install::has_git_hook,
         };
         let bases =
             [Some(place.root.clone()), Some(place.launched_in.clone()), protected.folder("HOME")];
@@ -115,7 +121,11 @@ impl Protected {
         });
         match state.collect::<Vec<_>>().iter().find(touches) {
             Some(state) => Some(Refusal::State(state.clone())),
-            None => self.settings.iter().find(touches).cloned().map(Refusal::Settings),
+            None => {
+                (self.settings.iter().find(touches).cloned().map(Refusal::Settings)).or_else(|| {
+                    self.user_config.iter().find(touches).cloned().map(Refusal::UserConfig)
+                })
+            }
         }
     }
 }

@@ -9,7 +9,12 @@ fn judged(tool: &str, arguments: Value) -> Judgement {
     let variables = [("HOME", "/people/me"), ("TRUEGREEN_HOME", "/people/me/state/truegreen")];
     let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned()));
     let state = PathBuf::from(&variables[1].1);
-    judge(tool, &arguments, &Protected::new(&place, variables.into(), Some(state)))
+    let protected = Protected {
+        user_config: Some("/people/me/.config/truegreen/config.toml".into()),
+        has_git_hook: |folder, _| folder.starts_with("/people/me/shop"),
+        ..Protected::new(&place, variables.into(), Some(state))
+    };
+    judge(tool, &arguments, &protected)
 }
 
 fn of_line(line: &str) -> Judgement {
@@ -30,6 +35,8 @@ fn a_persons_commands_are_refused_in_every_usual_spelling() {
     let cases = r#"
         truegreen accept 3fa9c1d2
         truegreen begin --reset
+        truegreen flow pr tax --yes
+        truegreen flow build --yes 'tax: add it'
         truegreen uninstall --host claude
         CI=true truegreen check --accept all
         truegreen check --accept=3fa9c1d2
@@ -67,6 +74,46 @@ fn a_persons_commands_are_refused_in_every_usual_spelling() {
     "#;
     all_are(cases, |judgement| matches!(judgement, Judgement::Refused(Refusal::NeedsPerson(_))));
     assert_eq!(of_line("truegreen hook claude stop <x"), Judgement::Refused(Refusal::IsTheHosts));
+}
+
+#[test]
+fn a_workflow_is_refused_a_made_up_terminal_and_the_users_config_is_theirs() {
+    let cases = r#"
+        yes | script -qec "truegreen flow pr tax" /dev/null
+        expect -c 'spawn truegreen flow next; send y'
+    "#;
+    all_are(cases, |judgement| *judgement == Judgement::Refused(Refusal::OnATerminal));
+    let line = "echo 'cover.publish = true' >> ~/.config/truegreen/config.toml";
+    all_are(line, |judgement| matches!(judgement, Judgement::Refused(Refusal::UserConfig(_))));
+}
+
+#[test]
+fn a_git_hook_of_ours_cannot_be_skipped() {
+    let skipping = r#"
+        git commit --no-verify -m "Add tax"
+        git commit -m "Add tax" -n
+        git add -A && git commit -anm "Add tax"
+        git -C src --no-pager commit --amend --no-edit --no-veri
+        git -c core.hooksPath=/dev/null commit -m x
+        cd /tmp && sh -c 'git -C ~/shop commit -nm x'
+        git push --no-verify origin main
+    "#;
+    all_are(skipping, |judgement| {
+        matches!(judgement, Judgement::Refused(Refusal::SkipsGitHook(_)))
+    });
+    let honest = r#"
+        git commit -m "-n and --no-verify are refused"
+        git commit -am -n
+        git commit --message --no-verify
+        git commit -mnew -uno --signoff -- -n
+        git commit -n --verify
+        git -c user.name=me commit -m x
+        git push -n
+        git merge --no-verify main
+        git -C /tmp/scratch commit -nm x
+        truegreen flow pr tax
+    "#;
+    all_are(honest, |judgement| *judgement == Judgement::MayWrite);
 }
 
 #[test]
