@@ -130,7 +130,7 @@ impl<'a> Source<'a> {
         ConfigError { file: CONFIG_FILE, line: self.line(at), message, hint: hint.to_owned() }
     }
 
-    fn one_of(
+    pub(crate) fn one_of(
         &self,
         what: &str,
         name: &Spanned<String>,

@@ -133,7 +133,8 @@ impl Store {
         places.find(|path| path.is_file()).map(Self::read_file).transpose()
     }
 
-    pub(crate) fn read_file<T: DeserializeOwned>(path: PathBuf) -> Result<T> {
+    /// Reads a record that belongs to no one working tree, too.
+    pub fn read_file<T: DeserializeOwned>(path: PathBuf) -> Result<T> {
         let bytes = fs_err::read(&path)?;
         let damaged = |error: serde_json::Error| Error::DamagedRecord {
             path: path.clone(),
@@ -152,9 +153,14 @@ impl Store {
     }
 
     pub fn write<T: Serialize>(&self, shelf: Shelf, name: &str, content: &T) -> Result<()> {
+        Self::write_record(&self.path(shelf, name), content)
+    }
+
+    /// Writes what [`Self::read_file`] reads.
+    pub fn write_record<T: Serialize>(path: &Path, content: &T) -> Result<()> {
         let bytes =
             serde_json::to_vec(&Record { format: FORMAT, content }).map_err(io::Error::other)?;
-        Self::write_file(&self.path(shelf, name), bytes.as_slice())
+        Self::write_file(path, bytes.as_slice())
     }
 
     /// The names on a shelf, in order.

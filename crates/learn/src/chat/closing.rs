@@ -1,0 +1,70 @@
+//! What an agent's message ends on.
+
+/// After a question, these only offer its answers.
+const OFFERS: [&str; 6] = ["yes", "no", "y", "n", "or", "reply"];
+/// In a question, these leave a yes open to two readings.
+const FORKS: [&str; 6] = ["or", "not", "dont", "instead", "skip", "discard"];
+/// In a statement, these ask for an answer without a question mark.
+const REQUESTS: [&str; 2] = ["yes", "go-ahead"];
+
+/// A sentence that asks for a yes or a no.
+#[derive(Debug)]
+pub struct Question(Vec<String>);
+
+impl Question {
+    /// `words` are in lower case. Hyphens are part of a word.
+    pub fn has_any(&self, words: &[&str]) -> bool {
+        self.0.iter().any(|word| words.contains(&word.as_str()))
+    }
+}
+
+/// Every question in a message that ends on one. None, if a yes could be taken in another way.
+pub fn closing_questions(message: &str) -> Vec<Question> {
+    let mut sentences = sentences(message);
+    let is_offer = |(words, _): &mut (Vec<String>, bool)| {
+        !words.is_empty() && words.iter().all(|word| OFFERS.contains(&word.as_str()))
+    };
+    while sentences.pop_if(is_offer).is_some() {}
+    let ends_on_one = sentences.last().is_some_and(|(_, is_question)| *is_question);
+
+    let mut questions = Vec::new();
+    for (words, is_question) in sentences {
+        let sentence = Question(words);
+        if !ends_on_one || sentence.has_any(if is_question { &FORKS } else { &REQUESTS }) {
+            return Vec::new();
+        }
+        questions.extend(is_question.then_some(sentence));
+    }
+    questions
+}
+
+/// The words of each, and whether it asks. A line of code counts as a statement with no words.
+fn sentences(message: &str) -> Vec<(Vec<String>, bool)> {
+    let (mut found, mut is_code) = (Vec::new(), false);
+    for line in message.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let is_fence = line.starts_with("```") || line.starts_with("~~~");
+        is_code ^= is_fence;
+        if is_code || is_fence {
+            found.push((Vec::new(), false));
+            continue;
+        }
+        let mut sentence = Vec::new();
+        for written in line.split_whitespace() {
+            sentence.extend(words(written));
+            let end = written.trim_end_matches(['*', '_', '"', '”', ')', '`']);
+            if end.ends_with(['.', '!', '?', '？']) {
+                found.push((std::mem::take(&mut sentence), !end.ends_with(['.', '!'])));
+            }
+        }
+        found.extend((!sentence.is_empty()).then_some((sentence, false)));
+    }
+    found
+}
+
+/// In lower case, and without apostrophes.
+pub(super) fn words(text: &str) -> Vec<String> {
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    let words =
+        text.split(|c: char| !c.is_alphanumeric() && c != '-').map(|word| word.trim_matches('-'));
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
