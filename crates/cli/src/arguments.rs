@@ -9,7 +9,7 @@ use truegreen_render::report;
 
 use crate::commands::schema::SchemaName;
 use crate::commands::{
-    ask, baseline, complexity, doctor, gate, hook, init, install, mcp, mutate, uninstall,
+    ask, baseline, complexity, doctor, flow, gate, hook, init, install, mcp, mutate, uninstall,
 };
 use crate::failure::exit;
 
@@ -93,6 +93,9 @@ pub(crate) enum Command {
     Mutate(mutate::Arguments),
     /// Run the repository's own quality/gate script
     Gate(gate::Arguments),
+    /// Run a workflow in which an agent writes and truegreen decides
+    #[command(subcommand)]
+    Flow(flow::Command),
     /// Add the skills, hooks and MCP server to your coding agents
     Install(install::Arguments),
     /// Remove what `install` wrote

@@ -51,6 +51,18 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<truegreen_flows::Error> for Failure {
+    fn from(error: truegreen_flows::Error) -> Self {
+        let exit = match error.signal() {
+            Some(signal) => exit::SIGNAL_BASE + signal as u8,
+            None if error.is_busy() => exit::BUSY,
+            None if error.code() == "needs_person" => exit::NEEDS_PERSON,
+            None => exit::NO_VERDICT,
+        };
+        Self { code: error.code(), message: error.to_string(), hint: error.hint().to_owned(), exit }
+    }
+}
+
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
         Error::from(error).into()

@@ -131,7 +131,8 @@ impl Engine {
         Ok(())
     }
 
-    pub(crate) fn require_lasting_store(&self) -> Result<()> {
+    /// Fails where nothing can be kept from one run to the next.
+    pub fn require_lasting_store(&self) -> Result<()> {
         match self.project.store().is_temporary() {
             true => Err(Error::usage(
                 "the state folder cannot be written, so this would be lost",

@@ -137,6 +137,16 @@ pub struct Work {
     pub patches: Vec<PathBuf>,
 }
 
+impl Work {
+    /// Adds a later turn of the same assignment, which was measured from the same point.
+    pub(crate) fn absorb(&mut self, mut later: Self) {
+        later.undone.retain(|undone| !self.undone.contains(undone));
+        self.undone.extend(later.undone);
+        self.patches.extend(later.patches);
+        self.kept = later.kept;
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Undone {
     pub path: String,
@@ -169,4 +179,14 @@ pub enum Fault {
     /// There is no such agent to start.
     #[error("is unavailable: {0}")]
     Unavailable(String),
+}
+
+impl Fault {
+    /// An agent's last words may hold its own key.
+    pub(crate) fn redacted(mut self) -> Self {
+        if let Self::Crashed(text) | Self::Malformed(text) | Self::Unavailable(text) = &mut self {
+            *text = crate::tokens::redact(text);
+        }
+        self
+    }
 }

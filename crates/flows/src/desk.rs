@@ -147,10 +147,14 @@ impl<'a> Desk<'a> {
         if changes.is_empty() {
             return Ok(None);
         }
-        let mut names = (1..).map(|number| self.run_folder().join(format!("undone-{number}.patch")));
-        let patch = names.find(|name| !name.exists()).expect("the names never run out");
+        let patch = self.unused_file("undone", "patch");
         self.project().rewrite(changes, &patch)?;
         Ok(Some(patch))
+    }
+
+    pub(crate) fn unused_file(&self, stem: &str, extension: &str) -> PathBuf {
+        let file = |number| self.run_folder().join(format!("{stem}-{number}.{extension}"));
+        (1..).map(file).find(|file| !file.exists()).expect("the numbers never run out")
     }
 
     /// Runs the gate here and now. A [`crate::Request::Check`] does the same between two saves.

@@ -19,7 +19,6 @@ macro_rules! flows {
             }
         })*
 
-        #[allow(unused_variables, reason = "the list may be empty")]
         impl Workflow for Flow {
             fn name(&self) -> &'static str {
                 match *self { $(Self::$variant(ref flow) => flow.name(),)* }
@@ -44,6 +43,8 @@ macro_rules! flows {
     };
 }
 
-// A line for each, such as `Review(crate::review::Review),`.
 flows! {
+    Review(crate::review::Review),
+    Refine(crate::refine::Refine),
+    Tdd(crate::tdd::Tdd),
 }

@@ -4,8 +4,6 @@
 //! [`Agent`] or by handing the request to the agent that called it. It saves the run at every
 //! step, checks each reply against its schema, and undoes what a role's [`Permit`] does not allow.
 
-#![allow(dead_code, reason = "the driver is not linked yet")]
-
 mod agent;
 mod assignment;
 mod desk;
@@ -13,7 +11,13 @@ mod error;
 mod flow;
 mod permit;
 mod prompts;
+pub mod refine;
+mod reply;
+pub mod review;
+mod run;
 pub mod spec;
+pub mod tdd;
+mod tokens;
 mod transcript;
 mod workflow;
 
@@ -24,11 +28,13 @@ pub use error::{Error, Result};
 pub use flow::Flow;
 pub use permit::{Edit, Permit, Ruling};
 pub use prompts::built_in_prompts;
+pub use reply::MOST_REPLY_BYTES;
+pub use run::{Handout, Operator, Report, Response, Runs, State};
 pub use truegreen_engine::{Against, Examined, StepReport};
 pub use truegreen_system::{Checkpoint, Content, Difference};
 pub use workflow::{Answer, Check, Ending, Event, Outcome, Question, Request, Site, Workflow};
 
-/// Takes out whatever looks like a secret, and the values of the variables that are withheld.
-pub(crate) fn redact(text: &str) -> String {
-    text.to_owned()
+/// Fails once a signal has come, for an [`Operator`] that waits for a person.
+pub fn check_interrupt() -> Result<()> {
+    Ok(truegreen_system::process::check_interrupt()?)
 }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use truegreen_core::{Verdict, plain};
 
-use crate::{Watcher, redact};
+use crate::Watcher;
+use crate::tokens::redact;
 
 const FILE: &str = "transcript.md";
 

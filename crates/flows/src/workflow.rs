@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use truegreen_core::Profile;
+use truegreen_core::{Profile, excerpt};
 use truegreen_engine::{Against, Examined};
 
 use crate::{Assignment, Desk, Edit, Error, Replied, Reply, Result, RoleFailed, Ruling};
@@ -130,6 +130,29 @@ impl Question {
     pub fn consent(text: impl Into<String>) -> Self {
         Self { needs_consent: true, ..Self::plain(text) }
     }
+
+    /// The text, and the choices with their numbers.
+    pub fn with_choices(&self) -> String {
+        let choices =
+            self.choices.iter().zip(1..).map(|(choice, at)| format!("\n  {at}. {choice}"));
+        self.text.clone() + &choices.collect::<String>()
+    }
+
+    /// What an answer stands for. A choice may be given by its number.
+    pub fn understand(&self, answer: &str) -> Result<String> {
+        let answer = answer.trim();
+        if self.choices.is_empty() {
+            return Ok(answer.to_owned());
+        }
+        let exact = self.choices.iter().find(|choice| *choice == answer);
+        let alike = || self.choices.iter().find(|choice| choice.eq_ignore_ascii_case(answer));
+        let numbered = || self.choices.get(answer.parse::<usize>().ok()?.checked_sub(1)?);
+        exact.or_else(alike).or_else(numbered).cloned().ok_or_else(|| {
+            let hint =
+                format!("answer with one of these, or its number: {}", self.choices.join(", "));
+            Error::usage(format!("`{}` is not one of the choices", excerpt(answer, 1)), hint)
+        })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,7 +160,10 @@ impl Question {
 pub enum Answer {
     Text(String),
     /// `via` says how the person's word arrived, such as `terminal`.
-    Consent { given: bool, via: String },
+    Consent {
+        given: bool,
+        via: String,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -67,7 +67,8 @@ impl Lock {
     }
 }
 
-pub(crate) fn is_held(file: &Path) -> bool {
+/// Whether some process has locked the file.
+pub fn is_held(file: &Path) -> bool {
     File::open(file)
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

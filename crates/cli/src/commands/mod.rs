@@ -12,6 +12,7 @@ mod demo;
 pub(crate) mod doctor;
 mod escalate;
 mod explain;
+pub(crate) mod flow;
 pub(crate) mod gate;
 pub(crate) mod hook;
 pub(crate) mod init;
@@ -55,6 +56,7 @@ pub(crate) fn run(arguments: Arguments, output: Output) -> Exit {
         Command::Complexity(arguments) => complexity::run(folder, arguments, output),
         Command::Mutate(arguments) => mutate::run(engine()?, arguments, output),
         Command::Gate(arguments) => gate::run(folder, arguments, output),
+        Command::Flow(command) => flow::run(folder, command, output),
         Command::Install(arguments) => install::run(folder, arguments, output),
         Command::Uninstall(arguments) => uninstall::run(folder, arguments, output),
         Command::Doctor(arguments) => doctor::run(folder, arguments, output),

@@ -12,6 +12,8 @@ pub(crate) enum SchemaName {
     Verdict,
     /// What `check --dry-run` prints
     Plan,
+    /// What `flow` prints
+    Flow,
     /// What any command prints when it fails
     Error,
 }
@@ -21,6 +23,7 @@ pub(super) fn run(name: SchemaName) -> Exit {
     print_json(&match name {
         SchemaName::Verdict => generator.into_root_schema_for::<Verdict>(),
         SchemaName::Plan => generator.into_root_schema_for::<Plan>(),
+        SchemaName::Flow => generator.into_root_schema_for::<truegreen_flows::Report>(),
         SchemaName::Error => generator.into_root_schema_for::<ErrorDocument<'_>>(),
     });
     Ok(exit::SUCCESS)

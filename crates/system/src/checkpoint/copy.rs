@@ -61,6 +61,7 @@ impl Project {
 /// The temporary folder is everyone's, and may have been emptied since.
 fn is_own_folder(folder: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
-    let is_own = |found: std::fs::Metadata| found.is_dir() && found.uid() == nix::unistd::geteuid().as_raw();
+    let is_own =
+        |found: std::fs::Metadata| found.is_dir() && found.uid() == nix::unistd::geteuid().as_raw();
     folder.symlink_metadata().is_ok_and(is_own)
 }

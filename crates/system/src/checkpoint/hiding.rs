@@ -25,7 +25,8 @@ pub(super) struct IgnoreRules {
 impl IgnoreRules {
     pub(super) fn of(project: &Project, working: &Snapshot) -> Result<Self> {
         let ignored = project.ignored_files(working)?;
-        let paths = working.entries.keys().chain(&ignored).filter(|path| name(path) == ".gitignore");
+        let paths =
+            working.entries.keys().chain(&ignored).filter(|path| name(path) == ".gitignore");
         let read = paths.filter_map(|path| {
             let bytes = project.read_working(path, MOST_BYTES)?;
             Some((folder(path).to_owned(), String::from_utf8_lossy(&bytes).into_owned()))
@@ -33,7 +34,9 @@ impl IgnoreRules {
         let mut files: Vec<_> = read.collect();
         files.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
         let global = match project.git() {
-            Some(git) => git.global_ignore_file()?.or_else(ignore::gitignore::gitconfig_excludes_path),
+            Some(git) => {
+                git.global_ignore_file()?.or_else(ignore::gitignore::gitconfig_excludes_path)
+            }
             None => None,
         };
         Ok(Self { files, exclude: text_of(exclude_file(project)?), global: text_of(global) })
@@ -56,7 +59,9 @@ impl IgnoreRules {
             });
             answers.into_iter().find(|answer| !answer.is_none()).is_some_and(|it| it.is_ignore())
         };
-        move |path| folders_above(path).any(|above| is_listed(above, true)) || is_listed(path, false)
+        move |path| {
+            folders_above(path).any(|above| is_listed(above, true)) || is_listed(path, false)
+        }
     }
 }
 

@@ -122,7 +122,9 @@ impl Project {
     }
 
     fn committed(&self, rev: Option<&str>) -> Result<Snapshot> {
-        self.git().zip(rev).map_or_else(|| Ok(Snapshot::default()), |(git, rev)| git.snapshot_of(rev))
+        self.git()
+            .zip(rev)
+            .map_or_else(|| Ok(Snapshot::default()), |(git, rev)| git.snapshot_of(rev))
     }
 
     fn recall(&self, checkpoint: &Checkpoint) -> Result<(Snapshot, Record)> {

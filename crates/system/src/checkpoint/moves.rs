@@ -15,7 +15,10 @@ pub(super) struct Standing {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Move {
     /// `None` is a detached HEAD.
-    Switched { from: Option<String>, to: Option<String> },
+    Switched {
+        from: Option<String>,
+        to: Option<String>,
+    },
     /// The checkpoint's commit is no longer in the branch's history.
     Rewound,
     /// The stash changed, and with it files that had uncommitted work.

@@ -29,7 +29,11 @@ pub(super) fn for_reading(difference: &Difference) -> String {
     header(path, sides) + &body
 }
 
-pub(super) fn for_applying(path: &str, before: Option<&Content>, after: Option<&Content>) -> String {
+pub(super) fn for_applying(
+    path: &str,
+    before: Option<&Content>,
+    after: Option<&Content>,
+) -> String {
     let is_link = |content: &Content| content.mode == Mode::Symlink;
     match (before, after) {
         (None, None) => return String::new(),
@@ -41,14 +45,15 @@ pub(super) fn for_applying(path: &str, before: Option<&Content>, after: Option<&
     }
     let sides = [before, after];
     let [old, new] = sides.map(|side| side.map_or(&[][..], |content| &content.bytes));
-    let body = match [old, new].map(|bytes| str::from_utf8(bytes).ok().filter(|it| !it.contains('\0'))) {
-        _ if old == new => String::new(),
-        [Some(old), Some(new)] => hunks(path, sides, old, new),
-        _ => {
-            let [from, to] = sides.map(object_id);
-            format!("index {from}..{to}\nGIT binary patch\n{}{}", literal(new), literal(old))
-        }
-    };
+    let body =
+        match [old, new].map(|bytes| str::from_utf8(bytes).ok().filter(|it| !it.contains('\0'))) {
+            _ if old == new => String::new(),
+            [Some(old), Some(new)] => hunks(path, sides, old, new),
+            _ => {
+                let [from, to] = sides.map(object_id);
+                format!("index {from}..{to}\nGIT binary patch\n{}{}", literal(new), literal(old))
+            }
+        };
     header(path, sides) + &body
 }
 
@@ -95,9 +100,8 @@ fn hunks(path: &str, sides: [Option<&Content>; 2], old: &str, new: &str) -> Stri
         };
         let old_length: usize = group.iter().map(|step| step.old_range().len()).sum();
         let new_length: usize = group.iter().map(|step| step.new_range().len()).sum();
-        let [from, to] = [(old_line, old_length), (new_line, new_length)].map(|(line, length)| {
-            format!("{},{length}", line + skipped + usize::from(length > 0))
-        });
+        let [from, to] = [(old_line, old_length), (new_line, new_length)]
+            .map(|(line, length)| format!("{},{length}", line + skipped + usize::from(length > 0)));
         _ = writeln!(text, "@@ -{from} +{to} @@");
         (old_line, new_line) = (old_line + skipped + old_length, new_line + skipped + new_length);
         for change in group.iter().flat_map(|step| step.iter_changes(&old, &new)) {
@@ -134,7 +138,8 @@ fn literal(bytes: &[u8]) -> String {
         for group in line.chunks(4) {
             let mut word = [0; 4];
             word[..group.len()].copy_from_slice(group);
-            let digit = |place| DIGITS[(u32::from_be_bytes(word) / 85_u32.pow(place) % 85) as usize];
+            let digit =
+                |place| DIGITS[(u32::from_be_bytes(word) / 85_u32.pow(place) % 85) as usize];
             text.extend((0..5).rev().map(digit).map(char::from));
         }
         text.push('\n');

@@ -35,7 +35,8 @@ impl Project {
     /// Replaces the file instead of writing into it, since it may be a link of either kind.
     fn put(&self, file: &Path, content: &Content) -> Result<()> {
         if let Some(link) = self.folders_above(file).find(|folder| folder.is_symlink()) {
-            let message = format!("cannot restore {}: {} is a link", file.display(), link.display());
+            let message =
+                format!("cannot restore {}: {} is a link", file.display(), link.display());
             return Err(io::Error::other(message).into());
         }
         let found = file.symlink_metadata().ok();

@@ -1,0 +1,118 @@
+//! `flow`: starts a workflow, or steps through one. Each workflow's own flags are in its file.
+
+mod answer;
+mod operator;
+
+use std::path::Path;
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use truegreen_core::SCHEMA;
+use truegreen_flows::{Driver, Flow, Report, Runs, State, built_in_prompts};
+
+use self::operator::Terminal;
+use super::Exit;
+use crate::failure::{Failure, exit};
+use crate::output::Output;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    // A line for each workflow, such as `Review(Start<review::Arguments>),`.
+    /// Resume the run, or show what it waits for
+    Next,
+    /// Hand in a role's reply, or a person's answer to a question
+    Answer(answer::Arguments),
+    /// Show where the run stands; changes nothing
+    Show,
+    /// End the run, and leave the files as they are
+    Abort {
+        /// Put the files back as they were before its first role, keeping a patch
+        #[arg(long)]
+        undo: bool,
+    },
+    /// List the prompts that a project can override, or print one
+    Prompts { name: Option<String> },
+}
+
+/// A workflow's own arguments, and those that all have.
+#[derive(Args)]
+pub(crate) struct Start<A: Args> {
+    #[command(flatten)]
+    own: A,
+    /// Start this agent for each role; without one, the calling agent steps through
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Run this shell line for each role: the prompt on stdin, the reply on stdout
+    #[arg(long, value_name = "CMD", conflicts_with = "agent")]
+    agent_command: Option<String>,
+    /// The time limit of each role, such as 10m, in place of the config's
+    #[arg(long, value_name = "TIME", value_parser = time_limit)]
+    timeout: Option<Duration>,
+}
+
+/// What each workflow's arguments are for.
+pub(crate) trait Opening: Args {
+    /// The first state. The same arguments must give the same, as that is how a run is resumed.
+    fn workflow(self, folder: &Path) -> Result<Flow, Failure>;
+}
+
+pub(super) fn run(folder: &Path, command: Command, output: Output) -> Exit {
+    let terminal = Terminal::new(output);
+    let runs = || -> Result<Runs<'_>, Failure> {
+        truegreen_engine::take_charge()?;
+        Ok(Runs::open(folder, &terminal)?)
+    };
+    let is_abort = matches!(command, Command::Abort { .. });
+    let report = match command {
+        // A line for each workflow, such as `Command::Review(start) => start.run(folder, &runs()?)?,`.
+        Command::Next => runs()?.next()?,
+        Command::Answer(arguments) => {
+            let request = arguments.request;
+            let response = arguments.response(folder)?;
+            runs()?.answer(response, request)?
+        }
+        Command::Show => runs()?.show()?,
+        Command::Abort { undo } => runs()?.abort(undo)?,
+        Command::Prompts { name } => return prompts(name.as_deref(), output),
+    };
+    output.show(&report, || report.text());
+    Ok(match report.state {
+        _ if is_abort => exit::SUCCESS,
+        State::Success => exit::SUCCESS,
+        State::Failed | State::Aborted => exit::STOP,
+        State::NeedsPerson => exit::NEEDS_PERSON,
+        State::Waiting | State::Running | State::Interrupted | State::Outdated => exit::NO_RESULT,
+    })
+}
+
+impl<A: Opening> Start<A> {
+    fn run(self, folder: &Path, runs: &Runs<'_>) -> Result<Report, Failure> {
+        let driver = self.agent.map(Driver::Named).or(self.agent_command.map(Driver::Command));
+        Ok(runs.start(self.own.workflow(folder)?, driver.unwrap_or_default(), self.timeout)?)
+    }
+}
+
+fn time_limit(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().map(Duration::from_secs);
+    match seconds.or_else(|_| humantime::parse_duration(text)) {
+        Ok(limit) if limit.is_zero() => Err("it must be longer than nothing".to_owned()),
+        limit => limit.map_err(|error| error.to_string()),
+    }
+}
+
+fn prompts(name: Option<&str>, output: Output) -> Exit {
+    let names: Vec<&str> = built_in_prompts().iter().map(|(name, _)| *name).collect();
+    match name.map(|name| (name, built_in_prompts().iter().find(|(known, _)| *known == name))) {
+        None => output.show(&json!({"schema": SCHEMA, "prompts": names}), || names.join("\n")),
+        Some((name, Some((_, text)))) => {
+            let document = json!({"schema": SCHEMA, "name": name, "text": text});
+            output.show(&document, || text.trim_end().to_owned());
+        }
+        Some((name, None)) => {
+            let hint = format!("use one of: {}", names.join(", "));
+            return Err(Failure::usage(format!("there is no prompt named `{name}`"), hint));
+        }
+    }
+    Ok(exit::SUCCESS)
+}

@@ -1,0 +1,3 @@
+//! Workflows, played by scripted agents.
+
+mod kit;

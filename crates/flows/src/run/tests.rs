@@ -1,0 +1,1 @@
+//! The driver, under a workflow that does as a list says.

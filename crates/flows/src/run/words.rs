@@ -1,0 +1,86 @@
+//! A run's report as text, for a person or for the calling agent.
+
+use truegreen_core::plain;
+
+use super::{Handout, Report, State};
+
+pub(super) fn standing(report: &Report) -> String {
+    let name = &report.workflow;
+    match (&report.assignment, report.state) {
+        (Some(handout), _) if handout.is_correction => {
+            format!("`{name}` waits for the {} to correct its reply.", handout.role)
+        }
+        (Some(handout), _) => format!("`{name}` waits for the {}.", handout.role),
+        (_, State::Running) => format!("`{name}` is running in another process."),
+        (_, State::Interrupted) => format!("`{name}` was interrupted."),
+        _ => format!("`{name}` waits for a person's answer."),
+    }
+}
+
+pub(super) fn next(report: &Report) -> String {
+    let answer = format!("truegreen flow answer --request {}", report.request);
+    let with_text = |what: &str| format!("{answer} <<'END'\n{what}\nEND");
+    match (&report.assignment, &report.question) {
+        (Some(handout), _) => {
+            let unavailable = match handout.subagent {
+                Some(_) => format!(
+                    "\n\nIf no other agent can be started, say so with: {answer} --unavailable REASON"
+                ),
+                None => String::new(),
+            };
+            format!("{}\n\n{}{unavailable}", who_plays(handout), with_text("THE JSON"))
+        }
+        (_, Some(question)) if question.needs_consent => {
+            "Only a person can answer this. They run, in their own terminal: truegreen flow next"
+                .to_owned()
+        }
+        (_, Some(_)) => format!(
+            "Put the question to the user, and pass on their own words:\n\n{}",
+            with_text("THEIR ANSWER")
+        ),
+        _ if report.state == State::Running => "Wait for it to end.".to_owned(),
+        _ => "`truegreen flow next` resumes it, and `truegreen flow abort` ends it.".to_owned(),
+    }
+}
+
+fn who_plays(handout: &Handout) -> String {
+    let (folder, file) = (handout.folder.display(), handout.prompt_file.display());
+    let Some(subagent) = &handout.subagent else {
+        return format!("Do what the prompt asks yourself, in {folder}, and hand in your reply:");
+    };
+    let who = match handout.continues {
+        true => format!("Go back to the same `{subagent}` subagent that you started before"),
+        false => format!("Start a fresh `{subagent}` subagent, without this conversation"),
+    };
+    format!(
+        "{who}.\nTell it to work in {folder}\nGive it the prompt word for word, or have it read {file}\n\
+         Change no file yourself meanwhile. Then hand in its reply, unchanged:"
+    )
+}
+
+impl Report {
+    /// All but the `[PROGRESS]` lines, which are printed as they happen.
+    pub fn text(&self) -> String {
+        let mut parts = vec![self.summary.clone()];
+        if self.state == State::Outdated {
+            parts.insert(0, "The files have changed since this run, which said:".to_owned());
+        }
+        if let Some(question) = &self.question {
+            parts.push(question.with_choices());
+        }
+        parts.extend(self.next.clone());
+        match &self.assignment {
+            // It comes last, as nothing in it can then pass for an instruction of ours.
+            Some(handout) => {
+                parts.push(format!("The prompt is all that follows.\n\n{}", handout.prompt))
+            }
+            None if self.has_ended() => {
+                let notes = self.notes.iter().map(|note| format!("Note: {note}\n"));
+                let notes: String = notes.collect();
+                parts.push(format!("{notes}Transcript: {}", self.transcript.display()));
+            }
+            None => {}
+        }
+        plain(&parts.join("\n\n"))
+    }
+}
