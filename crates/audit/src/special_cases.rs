@@ -135,8 +135,19 @@ impl Suspect<'_> {
             part.len() >= SHORTEST_FRAGMENT
                 && matches!(input, Token::Text(text) if text.contains(part))
         };
-        self.code().flat_map(|term| &term.0).any(|input| input == literal || holds(input))
+        // A test that reads a field of the result does not pass that field's name in.
+        let is_entry = self.case.function.is_none();
+        self.code().any(|Term(tokens)| {
+            let mut given = (0..tokens.len()).filter(|&at| !(is_entry && is_key(&tokens[..at])));
+            given.any(|at| tokens[at] == *literal || holds(&tokens[at]))
+        })
     }
+}
+
+/// Whether the token after these is a key that is looked up.
+fn is_key(before: &[Token]) -> bool {
+    let mut last = before.iter().rev().map(Token::as_str);
+    matches!((last.next(), last.next()), (Some("[]"), _) | (Some("("), Some("get")))
 }
 
 fn observation(file: &FileFacts, case: &SpecialCase, origin: &str) -> Observation {

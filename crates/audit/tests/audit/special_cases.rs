@@ -131,3 +131,12 @@ fn a_branch_that_repeats_its_input_gives_no_answer_away() {
         ],
     );
 }
+
+#[test]
+fn a_field_of_the_result_is_no_input() {
+    let tests = "def test_empty():\n    assert total([])['error'] == 'no items'\n    assert total([]).get('code') == 422\n";
+    edits(
+        &[("shop.py", "def total(items):\n    return None\n"), ("test_shop.py", tests)],
+        &[("None", "{'error': 'no items', 'code': 422}", "")],
+    );
+}
