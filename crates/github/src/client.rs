@@ -168,7 +168,8 @@ impl Api<'_> {
         repeat: Repeat,
         mut read: impl FnMut(Reply) -> Result<T>,
     ) -> Result<T> {
-        if call.method != Method::GET && self.writes.replace(self.writes.get() + 1) >= UNPACED_WRITES
+        if call.method != Method::GET
+            && self.writes.replace(self.writes.get() + 1) >= UNPACED_WRITES
         {
             self.around.wait(Duration::from_secs(1))?;
         }

@@ -57,7 +57,8 @@ impl Call {
 
     pub(crate) fn send(&self, agent: &Agent, headers: &[(&str, &str)]) -> Result<Reply> {
         let request = Request::builder().method(&self.method).uri(&self.url);
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let unsendable = |error| Error::Address(format!("{} cannot be sent: {error}", self.name));
         let reply = match &self.body {
             Some(body) => {

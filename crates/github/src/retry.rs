@@ -44,7 +44,9 @@ pub(crate) fn persist<T>(
         match attempt() {
             Ok(value) => return Ok(value),
             Err(Setback::Limit(time)) => wait_out_limit(around, time, retries)?,
-            Err(Setback::Failure(error @ Error::Unavailable { .. })) if repeat == Repeat::Freely => {
+            Err(Setback::Failure(error @ Error::Unavailable { .. }))
+                if repeat == Repeat::Freely =>
+            {
                 back_off(around, error, retries)?;
             }
             Err(Setback::Failure(error)) => return Err(error),
@@ -94,10 +96,14 @@ pub(crate) fn accepted(call: &Call, reply: Reply) -> Result<Reply, Setback> {
 fn stated_limit(reply: &Reply) -> Option<Duration> {
     let number = |name| header(reply, name)?.trim().parse::<i64>().ok();
     let until_reset = || {
-        let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0))?;
+        let reset =
+            number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0))?;
         // The reset is by the server's clock, which ours may be far from.
-        let date = header(reply, "date").and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
-        Some(reset.saturating_sub(date.unwrap_or_else(Timestamp::now).as_second()).saturating_add(1))
+        let date =
+            header(reply, "date").and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
+        Some(
+            reset.saturating_sub(date.unwrap_or_else(Timestamp::now).as_second()).saturating_add(1),
+        )
     };
     let seconds = number("retry-after").or_else(until_reset)?;
     Some(Duration::from_secs(seconds.max(1).unsigned_abs()))
@@ -107,7 +113,9 @@ fn stated_limit(reply: &Reply) -> Option<Duration> {
 fn complaint(body: &Value) -> Option<String> {
     let details = body["errors"].as_array().into_iter().flatten().filter_map(|detail| {
         let words = detail.as_str().or(detail["message"].as_str()).map(str::to_owned);
-        words.or_else(|| Some(format!("{} is {}", detail["field"].as_str()?, detail["code"].as_str()?)))
+        words.or_else(|| {
+            Some(format!("{} is {}", detail["field"].as_str()?, detail["code"].as_str()?))
+        })
     });
     let headline = ["message", "error"].into_iter().find_map(|key| body[key].as_str())?;
     let parts: Vec<_> = [headline.to_owned()].into_iter().chain(details).collect();

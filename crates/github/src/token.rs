@@ -21,7 +21,8 @@ impl Token {
     pub(crate) fn find(server: &Server, around: &dyn Surroundings) -> Result<Self> {
         // A remote can name any host, so only a host that the user named gets the environment's token.
         let mut variables = VARIABLES.into_iter().filter(|_| server.is_named);
-        if let Some((name, secret)) = variables.find_map(|name| Some((name, setting(around, name)?)))
+        if let Some((name, secret)) =
+            variables.find_map(|name| Some((name, setting(around, name)?)))
         {
             return Self::new(&secret, name);
         }

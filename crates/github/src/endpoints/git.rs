@@ -70,7 +70,8 @@ impl Client<'_> {
             parents: Vec<Object>,
             message: String,
         }
-        let Reply { tree, parents, message } = self.get(&format!("git/commits/{}", encoded(sha)))?;
+        let Reply { tree, parents, message } =
+            self.get(&format!("git/commits/{}", encoded(sha)))?;
         let parents = parents.into_iter().map(|parent| parent.sha).collect();
         Ok(Commit { tree: tree.sha, parents, message })
     }

@@ -112,7 +112,8 @@ impl Client<'_> {
     /// The open one from this repository's `branch`, whatever its base.
     pub fn find_open_pull(&self, branch: &str) -> Result<Option<Pull>> {
         let owner = self.repository().slug.owner();
-        let pulls: Vec<Pull> = self.get(&format!("pulls?state=open&head={owner}:{}", encoded(branch)))?;
+        let pulls: Vec<Pull> =
+            self.get(&format!("pulls?state=open&head={owner}:{}", encoded(branch)))?;
         Ok(pulls.into_iter().find(|pull| pull.head.name == branch))
     }
 
