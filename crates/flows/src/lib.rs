@@ -6,9 +6,11 @@
 
 mod agent;
 mod assignment;
+pub mod build;
 mod desk;
 mod error;
 mod flow;
+mod github;
 mod permit;
 mod prompts;
 pub mod refine;
@@ -29,7 +31,7 @@ pub use flow::Flow;
 pub use permit::{Edit, Permit, Ruling};
 pub use prompts::built_in_prompts;
 pub use reply::MOST_REPLY_BYTES;
-pub use run::{Handout, Operator, Report, Response, Runs, State};
+pub use run::{Handout, Operator, Report, Response, Runs, State, is_in_a_role};
 pub use truegreen_engine::{Against, Examined, StepReport};
 pub use truegreen_system::{Checkpoint, Content, Difference};
 pub use workflow::{Answer, Check, Ending, Event, Outcome, Question, Request, Site, Workflow};
