@@ -17,6 +17,8 @@ pub(super) struct Prompt<'a> {
     pub name: &'a str,
     pub description: &'a str,
     pub body: &'a str,
+    /// Whether a subagent is given no tool that can write.
+    pub only_reads: bool,
 }
 
 pub(super) fn assets() -> impl Iterator<Item = Asset> {
@@ -41,7 +43,8 @@ impl Asset {
         let name = self.path.strip_prefix(folder)?.strip_prefix('/')?.strip_suffix(".md")?;
         let (head, body) = self.text.strip_prefix("---")?.split_once("\n---")?;
         let description = head.lines().find_map(|line| line.strip_prefix("description: "))?;
-        Some(Prompt { name, description, body: body.trim_start() })
+        let only_reads = head.lines().any(|line| line == "readonly: true");
+        Some(Prompt { name, description, body: body.trim_start(), only_reads })
     }
 }
 
@@ -52,7 +55,9 @@ impl Prompt<'_> {
         format!("---\n{lines}description: {description}\n---\n\n{}", self.body)
     }
 
-    pub(super) fn named_markdown(&self) -> String {
-        self.markdown(&format!("name: {}\n", self.name))
+    /// `for_a_reader` are the lines by which the host withholds the tools that can write.
+    pub(super) fn named_markdown(&self, for_a_reader: &str) -> String {
+        let limits = if self.only_reads { for_a_reader } else { "" };
+        self.markdown(&format!("name: {}\n{limits}", self.name))
     }
 }

@@ -41,6 +41,11 @@ impl Adapter for Claude {
         Some((format!("commands/{}.md", prompt.name), prompt.markdown("")))
     }
 
+    fn subagent(&self, prompt: &Prompt<'_>) -> Rendered {
+        let text = prompt.named_markdown("tools: Read, Grep, Glob\n");
+        Some((format!("agents/{}.md", prompt.name), text))
+    }
+
     fn hooks(&self, site: &Site) -> Vec<Item> {
         HOOKS.items(&self.folder(site).join("settings.json"), site.scope)
     }

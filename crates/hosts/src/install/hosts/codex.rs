@@ -31,11 +31,12 @@ impl Adapter for Codex {
     }
 
     fn subagent(&self, prompt: &Prompt<'_>) -> Rendered {
-        let keys = [
+        let mut keys = vec![
             ("name", prompt.name),
             ("description", prompt.description),
             ("developer_instructions", prompt.body),
         ];
+        keys.extend(prompt.only_reads.then_some(("sandbox_mode", "read-only")));
         Some((format!("agents/{}.toml", prompt.name), toml::strings(&keys)))
     }
 

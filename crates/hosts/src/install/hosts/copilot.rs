@@ -35,7 +35,8 @@ impl Adapter for Copilot {
     }
 
     fn subagent(&self, prompt: &Prompt<'_>) -> Rendered {
-        Some((format!("agents/{}.agent.md", prompt.name), prompt.named_markdown()))
+        let text = prompt.named_markdown("tools: [read, search]\n");
+        Some((format!("agents/{}.agent.md", prompt.name), text))
     }
 
     fn hooks(&self, site: &Site) -> Vec<Item> {

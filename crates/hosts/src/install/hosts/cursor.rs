@@ -43,6 +43,11 @@ impl Adapter for Cursor {
         Some((format!("commands/{}.md", prompt.name), body))
     }
 
+    fn subagent(&self, prompt: &Prompt<'_>) -> Rendered {
+        let text = prompt.named_markdown("readonly: true\n");
+        Some((format!("agents/{}.md", prompt.name), text))
+    }
+
     fn hooks(&self, site: &Site) -> Vec<Item> {
         HOOKS.items(&self.folder(site).join("hooks.json"), site.scope)
     }

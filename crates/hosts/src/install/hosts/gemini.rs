@@ -47,6 +47,11 @@ impl Adapter for Gemini {
         Some((format!("commands/{}.toml", prompt.name), text))
     }
 
+    fn subagent(&self, prompt: &Prompt<'_>) -> Rendered {
+        let text = prompt.named_markdown("tools: [read_file, grep_search, glob, list_directory]\n");
+        Some((format!("agents/{}.md", prompt.name), text))
+    }
+
     fn hooks(&self, site: &Site) -> Vec<Item> {
         HOOKS.items(&self.folder(site).join("settings.json"), site.scope)
     }

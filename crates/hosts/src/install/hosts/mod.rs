@@ -50,9 +50,7 @@ pub(super) trait Adapter {
     fn command(&self, _: &Prompt<'_>) -> Rendered {
         None
     }
-    fn subagent(&self, prompt: &Prompt<'_>) -> Rendered {
-        Some((format!("agents/{}.md", prompt.name), prompt.named_markdown()))
-    }
+    fn subagent(&self, prompt: &Prompt<'_>) -> Rendered;
     /// In the order of the events, so that the last is the one that holds the stop.
     fn hooks(&self, site: &Site) -> Vec<Item>;
     fn server(&self, site: &Site) -> Item;

@@ -52,7 +52,9 @@ impl Adapter for OpenCode {
     }
 
     fn subagent(&self, prompt: &Prompt<'_>) -> Rendered {
-        Some((format!("agents/{}.md", prompt.name), prompt.markdown("mode: subagent\n")))
+        let limits = if prompt.only_reads { "permission: {edit: deny, bash: deny}\n" } else { "" };
+        let text = prompt.markdown(&format!("mode: subagent\n{limits}"));
+        Some((format!("agents/{}.md", prompt.name), text))
     }
 
     fn hooks(&self, site: &Site) -> Vec<Item> {

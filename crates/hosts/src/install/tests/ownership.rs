@@ -119,6 +119,20 @@ fn every_skill_and_command_has_its_front_matter() {
 }
 
 #[test]
+fn each_role_that_is_delegated_has_a_subagent_and_those_that_review_cannot_write() {
+    let subagents: Vec<_> = catalog::assets().filter_map(|it| it.prompt_in("subagents")).collect();
+    for name in truegreen_flows::Role::ALL.into_iter().filter_map(|role| role.subagent()) {
+        let subagent = subagents.iter().find(|subagent| subagent.name == name).expect(&name);
+        let limits = ["tools: ", "read-only", "edit: deny", "readonly: true"];
+        for host in Host::ALL {
+            let (_, text) = adapter(host).subagent(subagent).unwrap();
+            let is_limited = limits.iter().any(|limit| text.contains(limit));
+            assert_eq!(is_limited, name.ends_with("reviewer"), "{text}");
+        }
+    }
+}
+
+#[test]
 fn a_subagent_takes_each_hosts_form() {
     let asset = Asset {
         skill: "review",
