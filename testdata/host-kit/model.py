@@ -45,6 +45,11 @@ def responses(step: dict[str, Any], name: str) -> Iterator[Any]:
         item = {"type": "message", "role": "assistant", "id": name, "content": content}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
     yield {"type": "response.created", "response": {"id": name}}
+    if "tool" not in step:
+        # Over ACP, Codex passes on only the text that arrives in pieces.
+        begun = {**item, "content": []}
+        yield {"type": "response.output_item.added", "output_index": 0, "item": begun}
+        yield {"type": "response.output_text.delta", "item_id": name, "delta": step["text"]}
     yield {"type": "response.output_item.done", "output_index": 0, "item": item}
     yield {"type": "response.completed", "response": {"id": name, "usage": usage}}
 
@@ -89,6 +94,12 @@ APIS = {
 }
 
 
+def is_on_the_side(request: dict[str, Any]) -> bool:
+    """A request for a title offers no tools, or in Codex's adapter asks for a title alone."""
+    schema = request.get("text", {}).get("format", {}).get("schema", {})
+    return not request.get("tools") or list(schema.get("properties", {})) == ["title"]
+
+
 class Model(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -97,12 +108,11 @@ class Model(BaseHTTPRequestHandler):
         if api is None:
             self.send_error(404)
             return
-        # A request that offers no tools is on the side, such as for a title.
         step = {"text": "Untitled"}
-        if request.get("tools"):
+        if not is_on_the_side(request):
             step = next(STEPS, {"text": "The script has ended."})
             with (FOLDER / "requests.jsonl").open("a") as log:
-                print(json.dumps(request), file=log)
+                print(json.dumps({"path": path, **request}), file=log)
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
