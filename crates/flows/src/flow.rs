@@ -47,4 +47,5 @@ flows! {
     Review(crate::review::Review),
     Refine(crate::refine::Refine),
     Tdd(crate::tdd::Tdd),
+    Build(crate::build::Build),
 }

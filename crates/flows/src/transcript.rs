@@ -53,7 +53,11 @@ impl<'a> Transcript<'a> {
     pub(crate) fn collect_into(&self, all: &mut Told) {
         let Told { progress, notes } = self.told.take();
         all.progress.extend(progress);
-        all.notes.extend(notes);
+        for note in notes {
+            if !all.notes.contains(&note) {
+                all.notes.push(note);
+            }
+        }
     }
 
     pub(crate) fn verdict(&self, verdict: &Verdict) {

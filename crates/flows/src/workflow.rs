@@ -184,6 +184,17 @@ pub enum Ending {
     Aborted,
 }
 
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Success => "SUCCESS",
+            Self::Failed => "FAILED",
+            Self::NeedsPerson => "NEEDS A PERSON",
+            Self::Aborted => "ABORTED",
+        })
+    }
+}
+
 impl Outcome {
     pub fn new(ending: Ending, summary: impl Into<String>) -> Self {
         Self { ending, summary: summary.into(), details: Value::Null }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 use truegreen_core::count;
 use truegreen_engine::Engine;
-use truegreen_system::{process, remove_tree};
+use truegreen_system::{Checkpoint, Move, process, remove_tree};
 
 use super::saved::{Saved, Step};
 use super::{Report, Response, Runs};
@@ -18,7 +18,7 @@ use crate::{
 
 /// A run in the hands of the process that holds the lock.
 pub(super) struct Run<'a, W> {
-    runs: &'a Runs<'a, W>,
+    pub runs: &'a Runs<'a, W>,
     pub saved: Saved,
     pub folder: PathBuf,
     pub transcript: Transcript<'a>,
@@ -86,8 +86,9 @@ impl<'a, W: Workflow> Run<'a, W> {
     pub(super) fn abort(mut self, undo: bool) -> Result<Report> {
         let mut summary = format!("The run of `{}` was aborted.", self.saved.name);
         if let Some(began) = &self.saved.began {
-            let desk = self.desk_at(self.runs.engine.project().root())?;
+            let desk = self.own_desk()?;
             if undo {
+                refuse_on_another_branch(&desk, began)?;
                 let paths = desk.roll_back(began)?.paths;
                 summary += &format!(" {} put back.", count(paths.len(), "file"));
             } else if let Ok(changes @ [_, ..]) = desk.changes_since(began).as_deref() {
@@ -191,6 +192,7 @@ impl<'a, W: Workflow> Run<'a, W> {
         outcome.summary = tokens::scrub(&outcome.summary);
         let details = serde_json::from_str(&tokens::scrub(&outcome.details.to_string()));
         outcome.details = details.unwrap_or_default();
+        self.take_log();
         self.transcript.entry("End", &outcome.summary);
         // These hold prompts and replies that were not redacted.
         (self.saved.state, self.saved.sessions) = Default::default();
@@ -202,8 +204,9 @@ impl<'a, W: Workflow> Run<'a, W> {
 
     fn leave(&mut self) -> Result<()> {
         // A workflow that works elsewhere can be started in any folder, even a whole home folder.
-        let has_tree = self.runs.engine.project().git().is_some() || self.saved.began.is_some();
-        let tree = has_tree.then(|| self.runs.engine.tree_id().ok()).flatten();
+        let engine = self.own_desk()?.engine;
+        let has_tree = engine.project().git().is_some() || self.saved.began.is_some();
+        let tree = has_tree.then(|| engine.tree_id().ok()).flatten();
         self.saved.left_at = Some(tree.unwrap_or_default());
         self.save()
     }
@@ -221,14 +224,16 @@ impl<'a, W: Workflow> Run<'a, W> {
     }
 
     pub(super) fn desk(&self, workflow: &W) -> Result<Desk<'_>> {
-        let desk = self.desk_at(self.runs.engine.project().root())?;
+        let desk = self.own_desk()?;
         match workflow.site() {
             Some(site) => desk.at(&site),
             None => Ok(desk),
         }
     }
 
-    fn desk_at(&self, root: &std::path::Path) -> Result<Desk<'_>> {
+    /// The project is opened anew each time, as a role may have made it a repository.
+    fn own_desk(&self) -> Result<Desk<'_>> {
+        let root = self.runs.engine.project().root();
         let office = Office {
             folder: &self.folder,
             prompts: &self.saved.prompts,
@@ -237,5 +242,15 @@ impl<'a, W: Workflow> Run<'a, W> {
             has_person: self.runs.operator.has_person(),
         };
         Ok(Desk { engine: Engine::open_with_home(root, self.runs.home.as_deref())?, office })
+    }
+}
+
+fn refuse_on_another_branch(desk: &Desk<'_>, began: &Checkpoint) -> Result<()> {
+    match desk.project().move_since(began)? {
+        Some(Move::Switched { .. } | Move::Rewound) => Err(Error::usage(
+            "the run began on another branch or history, so its files were not put back",
+            "go back to where it began, or leave out --undo",
+        )),
+        _ => Ok(()),
     }
 }

@@ -3,6 +3,7 @@
 mod drive;
 mod part;
 mod report;
+mod role;
 mod saved;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use truegreen_system::{Store, process, remove_tree};
 
 use self::drive::Run;
 pub use self::report::{Handout, Report, State};
+pub use self::role::is_in_a_role;
 use self::saved::{Lock, Saved, Step};
 use crate::prompts::Prompts;
 use crate::{
@@ -214,6 +216,7 @@ impl<'a, W: Workflow> Runs<'a, W> {
 }
 
 fn no_run() -> Error {
-    let hint = "start one, as with `truegreen flow review`";
+    let hint =
+        "run this in the project's own folder, or start one, as with `truegreen flow review`";
     Error::new("no_run", "no workflow has been started in this tree", hint)
 }

@@ -60,7 +60,7 @@ impl<W: Workflow> Run<'_, W> {
             folder: &part.folder,
             may_write: part.assignment.permit != Permit::Nothing,
             time_limit: self.saved.time_limit.unwrap_or_else(|| agent.time_limit(role)),
-            env: &[("TRUEGREEN_ROLE".to_owned(), role.to_string())],
+            env: &super::role::variables(role, self.runs.store()),
             withheld: &tokens::withheld(),
             log: &log,
             site: site.as_ref(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use truegreen_core::SCHEMA;
+use truegreen_core::{SCHEMA, digest};
 
 use super::part::PROMPT_FILE;
 use super::saved::{Part, Saved, Step};
@@ -135,6 +135,12 @@ impl Report {
         };
         (report.summary, report.next) = (words::standing(&report), Some(words::next(&report)));
         report
+    }
+
+    /// Names the request for consent that the run waits at, so that a yes serves for no other.
+    pub fn consent_id(&self) -> Option<String> {
+        let question = self.question.as_ref().filter(|question| question.needs_consent)?;
+        Some(digest([&self.run, &self.request.to_string(), &question.text])[..16].to_owned())
     }
 
     /// Whether nothing more will happen in this run.

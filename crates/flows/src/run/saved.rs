@@ -65,7 +65,13 @@ pub(super) struct Part {
 impl Saved {
     pub(super) fn latest(store: &Store) -> Result<Option<Self>> {
         for id in store.list(Shelf::Flows).iter().rev() {
-            if let Some(saved) = store.read(Shelf::Flows, &format!("{id}/run"))? {
+            let unreadable = |error: truegreen_system::Error| {
+                let hint = "`truegreen flow abort` sets that run aside";
+                Error::new("state", error.to_string(), hint)
+            };
+            if let Some(saved) =
+                store.read(Shelf::Flows, &format!("{id}/run")).map_err(unreadable)?
+            {
                 return Ok(Some(saved));
             }
         }
@@ -122,7 +128,7 @@ impl Lock {
         truegreen_system::is_held(&Self::file(store))
     }
 
-    fn file(store: &Store) -> PathBuf {
+    pub(super) fn file(store: &Store) -> PathBuf {
         store.folder(Shelf::State).join("flow.lock")
     }
 }

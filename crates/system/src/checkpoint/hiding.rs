@@ -107,7 +107,12 @@ pub(super) fn see_as_before(
     let lost = then.entries.keys().filter(|path| !now.entries.contains_key(*path)).cloned();
     let hidden: BTreeSet<String> = new.chain(lost).filter(|path| is_real_file(path)).collect();
 
-    now.entries.retain(|path, _| then.entries.contains_key(path) || !was_unseen(path));
+    let untracked = std::mem::take(&mut now.untracked);
+    let was_forced_in =
+        |path: &str| project.git().is_some() && !untracked.contains(path) && is_recent(path);
+    now.entries.retain(|path, _| {
+        then.entries.contains_key(path) || !was_unseen(path) || was_forced_in(path)
+    });
     for path in &hidden {
         let mode = Mode::on_disk(&os_path(project.root(), path)).unwrap_or(Mode::File);
         // No content has this id, so the file's bytes are compared.

@@ -9,6 +9,8 @@ mod hiding;
 mod moves;
 mod patch;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
@@ -32,6 +34,7 @@ pub struct Checkpoint {
 
 #[derive(Serialize, Deserialize)]
 struct Record {
+    /// A file that is older than this was there already.
     taken: SystemTime,
     uncommitted: BTreeMap<String, Option<Entry>>,
     rules: IgnoreRules,
@@ -57,7 +60,7 @@ impl Project {
         let working = self.working_snapshot()?;
         let uncommitted = working.changes_from(&self.committed(rev.as_deref())?);
         self.keep_on(Shelf::Checkpoints, &uncommitted)?;
-        self.record(&working, rev, uncommitted, &working)
+        self.record(&working, rev, uncommitted, &working, SystemTime::now())
     }
 
     /// A checkpoint of a base: the commit `rev`, or a task's snapshot on top of it.
@@ -71,7 +74,7 @@ impl Project {
                 fs_err::copy(tasks, own)?;
             }
         }
-        self.record(base, rev, uncommitted, &self.working_snapshot()?)
+        self.record(base, rev, uncommitted, &self.working_snapshot()?, SystemTime::UNIX_EPOCH)
     }
 
     fn record(
@@ -80,16 +83,17 @@ impl Project {
         rev: Option<String>,
         uncommitted: BTreeMap<String, Option<Entry>>,
         working: &Snapshot,
+        taken: SystemTime,
     ) -> Result<Checkpoint> {
         let record = Record {
-            taken: SystemTime::now(),
+            taken,
             uncommitted,
             rules: IgnoreRules::of(self, working)?,
             set_aside: working.set_aside.clone(),
             standing: Standing::of(self)?,
         };
         let tree = tree.id();
-        let name = digest([&tree, &format!("{:?}", record.taken)]);
+        let name = digest([&tree, &format!("{:?}", SystemTime::now())]);
         self.store().write(Shelf::Checkpoints, &name, &record)?;
         Ok(Checkpoint { name, tree, rev })
     }

@@ -1,7 +1,11 @@
 //! `flow`: starts a workflow, or steps through one. Each workflow's own flags are in its file.
 
 mod answer;
+mod build;
 mod operator;
+mod refine;
+mod review;
+mod tdd;
 
 use std::path::Path;
 use std::time::Duration;
@@ -18,6 +22,14 @@ use crate::output::Output;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Run the gate, have a fresh agent review the change, and repair it once
+    Review(Start<review::Arguments>),
+    /// Turn a feature request into a spec
+    Refine(Start<refine::Arguments>),
+    /// Implement a spec test-first: red, green, refactor
+    Tdd(Start<tdd::Arguments>),
+    /// Refine a request, implement it test-first, and review it
+    Build(Start<build::Arguments>),
     // A line for each workflow, such as `Review(Start<review::Arguments>),`.
     /// Resume the run, or show what it waits for
     Next,
@@ -65,6 +77,10 @@ pub(super) fn run(folder: &Path, command: Command, output: Output) -> Exit {
     };
     let is_abort = matches!(command, Command::Abort { .. });
     let report = match command {
+        Command::Review(start) => start.run(folder, &runs()?)?,
+        Command::Refine(start) => start.run(folder, &runs()?)?,
+        Command::Tdd(start) => start.run(folder, &runs()?)?,
+        Command::Build(start) => start.run(folder, &runs()?)?,
         // A line for each workflow, such as `Command::Review(start) => start.run(folder, &runs()?)?,`.
         Command::Next => runs()?.next()?,
         Command::Answer(arguments) => {

@@ -1,1 +1,0 @@
-//! The driver, under a workflow that does as a list says.
