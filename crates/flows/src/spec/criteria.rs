@@ -33,7 +33,7 @@ pub(super) fn read(section: &[&Block]) -> Vec<Criterion> {
 }
 
 /// Text without the bullet, box or number before it.
-pub(super) fn unmarked(text: &str) -> &str {
+pub(crate) fn unmarked(text: &str) -> &str {
     &text[MARK.find(text).map_or(0, |mark| mark.end())..]
 }
 

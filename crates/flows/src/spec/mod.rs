@@ -11,6 +11,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::criteria::unmarked;
 pub use self::locate::{Located, locate};
 pub use self::name::{next_path, slug, split_name};
 use self::outline::{Kind, Outline};
@@ -61,6 +62,12 @@ impl SpecError {
     }
 }
 
+impl From<SpecError> for crate::Error {
+    fn from(SpecError { message, hint }: SpecError) -> Self {
+        Self::new("spec", message, hint)
+    }
+}
+
 impl Spec {
     /// Reads the text of the file at `path`.
     pub fn parse(path: &str, text: &str) -> Result<Self, SpecError> {
@@ -102,7 +109,7 @@ impl Spec {
         let section = outline.section(SUMMARY).unwrap_or_default();
         let mut blocks = section.into_iter().chain(outline.blocks());
         let first = blocks.find(|block| matches!(block.kind, Kind::Paragraph | Kind::Item));
-        let summary = one_line(first.map_or(&text, |block| criteria::unmarked(&block.text)));
+        let summary = one_line(first.map_or(&text, |block| unmarked(&block.text)));
         Self {
             name: name::of_summary(&summary),
             path: None,
