@@ -9,7 +9,8 @@ use truegreen_render::report;
 
 use crate::commands::schema::SchemaName;
 use crate::commands::{
-    ask, baseline, complexity, doctor, flow, gate, hook, init, install, mcp, mutate, uninstall,
+    ask, baseline, complexity, doctor, flow, gate, hook, init, install, learn, mcp, mutate,
+    uninstall,
 };
 use crate::failure::exit;
 
@@ -96,6 +97,11 @@ pub(crate) enum Command {
     /// Run a workflow in which an agent writes and truegreen decides
     #[command(subcommand)]
     Flow(flow::Command),
+    /// What `flow cover` starts at the edge of its sandbox
+    #[command(hide = true)]
+    Sandboxed(flow::cover::Sandboxed),
+    /// Turn a repeated procedure into a skill, with a person's consent
+    Learn(learn::Arguments),
     /// Add the skills, hooks and MCP server to your coding agents
     Install(install::Arguments),
     /// Remove what `install` wrote

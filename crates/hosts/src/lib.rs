@@ -2,9 +2,11 @@
 //!
 //! No rule of the gate lives here.
 
+pub mod evaluation;
 pub mod hook;
 mod host;
 pub mod install;
 pub mod mcp;
+pub mod skills;
 
 pub use host::{Event, Host, Scope};

@@ -26,7 +26,7 @@ pub use self::curate::Curation;
 pub use self::draft::Draft;
 pub use self::error::{Error, Kind, Result};
 pub use self::places::{Places, Scope};
-pub use self::proposal::{Action, Proposal, Shown};
+pub use self::proposal::{Action, Listing, Proposal, Shown};
 pub use self::propose::Intent;
 pub use self::records::Records;
 pub use self::save::Saved;
@@ -65,10 +65,11 @@ impl Library {
         })
     }
 
-    /// Deletes the draft, and keeps its name so that it is not proposed again.
-    pub fn reject(&self, proposal: &Proposal) -> Result<()> {
+    /// Deletes the draft, and keeps its name so that it is not proposed again. Returns words for that.
+    pub fn reject(&self, proposal: &Proposal) -> Result<String> {
         self.records.decline(proposal)?;
-        self.records.discard(proposal)
+        self.records.discard(proposal)?;
+        Ok(format!("Dropped the proposal for {}. It will not be made again.", proposal.name))
     }
 
     /// The names that were rejected here, or for every project.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use similar::TextDiff;
-use truegreen_core::{digest, plain};
+use truegreen_core::{count, digest, plain};
 use truegreen_secrets::redact;
 
 use crate::draft::{File, Files};
@@ -56,9 +56,21 @@ pub struct Shown {
     pub diff: String,
     /// To end the turn with.
     pub question: String,
+    /// What the agent is to do now.
+    pub next: String,
     /// All of it, for the person who decides.
     #[serde(skip)]
     pub page: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Listing {
+    pub proposals: Vec<Shown>,
+    /// Names that are not to be proposed again.
+    pub rejected: Vec<String>,
+    pub ignored_topics: Vec<String>,
+    #[serde(skip)]
+    pub text: String,
 }
 
 impl Proposal {
@@ -123,12 +135,22 @@ impl Library {
         lines.extend(notes.iter().map(|note| format!("  {note}")));
         let heading: Vec<_> = lines.iter().map(|line| plain(line).replace('\n', " ")).collect();
         let page = format!("{}\n\n{diff}", heading.join("\n")).trim_end().to_owned();
-        let question = proposal.question();
-        Shown { id, action, name, scope, path: folder, sources, notes, diff, question, page }
+        let (question, next) = (proposal.question(), self.next_step(proposal));
+        Shown { id, action, name, scope, path: folder, sources, notes, diff, question, next, page }
     }
 
-    /// What the agent that made a proposal is to do next.
-    pub fn next_step(&self, proposal: &Proposal) -> String {
+    pub fn list(&self) -> Listing {
+        let proposals: Vec<_> = self.pending().iter().map(|one| self.show(one)).collect();
+        let (rejected, ignored_topics) = (self.rejected(), self.settings.ignored_topics.clone());
+        let mut parts: Vec<_> = proposals.iter().map(|shown| shown.page.clone()).collect();
+        parts.push(format!("{} waiting.", count(proposals.len(), "proposal")));
+        for (label, names) in [("Rejected", &rejected), ("Ignored topics", &ignored_topics)] {
+            parts.extend((!names.is_empty()).then(|| format!("{label}: {}", names.join(", "))));
+        }
+        Listing { proposals, rejected, ignored_topics, text: plain(&parts.join("\n\n")) }
+    }
+
+    fn next_step(&self, proposal: &Proposal) -> String {
         let (question, command) = (proposal.question(), proposal.command());
         match self.settings.is_strict {
             true => format!(

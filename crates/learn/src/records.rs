@@ -25,6 +25,7 @@ const DECLINED_SKILLS: Drawer = Drawer("declined-skills", Duration::MAX);
 /// A no to one change must not freeze the skill for ever.
 const DECLINED_CHANGES: Drawer = Drawer("declined-changes", DAY.saturating_mul(30));
 const QUESTIONS: Drawer = Drawer("questions", DAY);
+const UNGUIDED: Drawer = Drawer("unguided", DAY);
 const SCHEDULED: Drawer = Drawer("scheduled", DAY.saturating_mul(30));
 const OVERHEARD: Drawer = Drawer("overheard", DAY);
 
@@ -94,9 +95,24 @@ impl Records {
 
     /// What the conversation's last turn asked about. It can be taken once.
     pub fn take_awaited(&self, conversation: &str) -> Vec<String> {
-        let file = self.file(QUESTIONS, &digest([conversation]));
-        let ids = age_within(&file, QUESTIONS).and_then(|_| Store::read_file(file.clone()).ok());
-        ids.filter(|_| std::fs::remove_file(file).is_ok()).unwrap_or_default()
+        self.take(QUESTIONS, conversation).unwrap_or_default()
+    }
+
+    /// Notes that a conversation is to get the guidance with its next message.
+    pub fn owe_guidance(&self, conversation: &str) -> Result<()> {
+        self.write(UNGUIDED, &digest([conversation]), &true)
+    }
+
+    pub fn take_guidance(&self, conversation: &str) -> bool {
+        self.take(UNGUIDED, conversation).unwrap_or_default()
+    }
+
+    /// Of two hooks that race for a record, the one that removes it gets it.
+    fn take<T: DeserializeOwned>(&self, drawer: Drawer, conversation: &str) -> Option<T> {
+        let file = self.file(drawer, &digest([conversation]));
+        age_within(&file, drawer)?;
+        let record = Store::read_file(file.clone()).ok();
+        std::fs::remove_file(file).ok().and(record)
     }
 
     /// Notes a message that an agent has arranged to be sent, as a host passes it on unmarked.

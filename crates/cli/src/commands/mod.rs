@@ -18,6 +18,7 @@ pub(crate) mod hook;
 pub(crate) mod init;
 mod inspect;
 pub(crate) mod install;
+pub(crate) mod learn;
 pub(crate) mod mcp;
 pub(crate) mod mutate;
 pub(crate) mod schema;
@@ -57,6 +58,8 @@ pub(crate) fn run(arguments: Arguments, output: Output) -> Exit {
         Command::Mutate(arguments) => mutate::run(engine()?, arguments, output),
         Command::Gate(arguments) => gate::run(folder, arguments, output),
         Command::Flow(command) => flow::run(folder, command, output),
+        Command::Sandboxed(order) => order.run(),
+        Command::Learn(arguments) => learn::run(folder, arguments, output),
         Command::Install(arguments) => install::run(folder, arguments, output),
         Command::Uninstall(arguments) => uninstall::run(folder, arguments, output),
         Command::Doctor(arguments) => doctor::run(folder, arguments, output),

@@ -63,3 +63,16 @@ fn the_sample_config_is_valid() {
     ]);
     assert_eq!(project.json("check --dry-run").each("/tiers", "name"), ["api", "web"]);
 }
+
+#[test]
+fn every_test_that_the_page_on_learning_names_exists() {
+    let sources =
+        format!("cd '{}' && grep -rh --include='*.rs' 'fn ' crates", repository().display());
+    let (sources, manual) = (Project::folder(&[]).sh(&sources), page("docs/learn.md"));
+    let tables = manual.split_once("## What is enforced").unwrap().1;
+    let names: Vec<_> = tables.split('`').filter(|words| words.matches('_').count() > 2).collect();
+    assert!(names.len() >= 22);
+    for name in names {
+        assert!(sources.contains(&format!("fn {name}(")), "{name}");
+    }
+}

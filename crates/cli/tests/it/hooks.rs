@@ -1,5 +1,8 @@
 //! The hooks, driven by hand with the payloads that each host sends.
 
+mod learning;
+mod workflows;
+
 use std::io::Write;
 use std::process::{Child, Stdio};
 
@@ -38,7 +41,7 @@ struct Chat<'a> {
 impl<'a> Chat<'a> {
     fn begin(project: &'a Project, id: &'a str) -> Self {
         let chat = Self { project, id };
-        chat.sends("start", json!({"source": "startup"})).is_silent();
+        chat.sends("start", json!({"source": "startup"})).informs("learn_propose");
         chat.prompts("Change the tax.");
         chat
     }
@@ -107,7 +110,7 @@ fn a_stop_sends_back_retries_times_for_each_message_of_the_user() {
     let first = chat.stops();
     chat.prompts(first.sends_back("got 20"));
     chat.prompts("<task-notification>A subagent has finished.");
-    chat.sends("start", json!({"source": "compact"})).is_silent();
+    chat.sends("start", json!({"source": "compact"})).informs("learn_propose");
     assert!(!chat.stops().sends_back("Nothing has changed").contains("got 20"));
     chat.stops().releases("STOP: 1 test broke");
     chat.stops().releases("STOP: 1 test broke");
@@ -407,7 +410,7 @@ fn cursor_is_sent_a_follow_up_that_does_not_count_as_the_users() {
         let fields = json!({"prompt": text, "composer_mode": mode});
         assert_eq!(sends("prompt", "beforeSubmitPrompt", fields).json, json!({"continue": true}));
     };
-    sends("start", "sessionStart", json!({"composer_mode": "agent"})).is_silent();
+    sends("start", "sessionStart", json!({"composer_mode": "agent"})).says("additional_context");
     prompts("Plan the change.", "plan");
     let call = json!({"tool_name": "Shell", "tool_input": {"command": "make"}});
     assert_eq!(sends("tool", "preToolUse", call).json, json!({"permission": "allow"}));
@@ -430,7 +433,7 @@ fn copilot_is_blocked_and_then_shown_the_verdict_as_progress() {
         hook(&project, &format!("copilot {event}"), &fields)
     };
     sends("prompt", json!({"prompt": "Change the tax."})).is_silent();
-    sends("start", json!({"source": "new"})).is_silent();
+    sends("start", json!({"source": "new"})).informs("learn_propose");
     sends("tool", json!({"toolName": "edit", "toolArgs": {"path": "src/tax"}})).is_silent();
     project.write("src/tax", "20");
     let first = sends("stop", json!({"stopReason": "end_turn"}));

@@ -22,6 +22,7 @@ mod go;
 mod hooks;
 mod install;
 mod isolation;
+mod learn;
 mod limits;
 mod mcp;
 mod monorepo;

@@ -1,7 +1,9 @@
 //! The MCP server, through its standard input and output.
 
 mod client;
+mod flows;
 mod forms;
+mod learn;
 mod long_runs;
 
 use serde_json::{Value, json};

@@ -1,5 +1,9 @@
 //! The real hosts, after a real `install`, against a model that follows a script.
 
+mod evaluation;
+mod flows;
+mod learn;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Project, Ran, repository, skip, tools};
@@ -78,12 +82,18 @@ impl Agent {
     /// Holds the host to taking every step of the script, and no more.
     #[track_caller]
     fn plays(&self) -> Played {
+        self.plays_under(&[])
+    }
+
+    /// The same, where it is a `command` that starts the host.
+    #[track_caller]
+    fn plays_under(&self, command: &[&str]) -> Played {
         let scratch = self.project.outside("");
         std::fs::write(scratch.join("script.json"), json!(self.script).to_string()).unwrap();
         let mut kit = self.project.command("bash");
         kit.arg(repository().join("testdata/host-kit/run")).arg(self.host);
         kit.arg(self.project.root.parent().unwrap()).arg(tools());
-        let ran = Ran::from(kit.arg(env!("CARGO_BIN_EXE_truegreen")).output().unwrap());
+        let ran = Ran::from(kit.arg(env!("CARGO_BIN_EXE_truegreen")).args(command).output().unwrap());
         let log = std::fs::read_to_string(scratch.join("requests.jsonl")).unwrap_or_default();
         let played = Played {
             requests: log.lines().map(str::to_owned).collect(),

@@ -3,10 +3,13 @@
 //! A host must always get an answer that it can read, so nothing here fails.
 
 mod guard;
+mod learning;
 mod payload;
 mod place;
+mod publishing;
 mod reply;
 mod words;
+mod workflow;
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -72,9 +75,14 @@ pub fn answer(hook: Invocation, input: impl Read + Send + 'static) -> Answer {
         (Some(_), Err(why)) => words::unchecked(&format!("the hook's input {why}")),
         (Some(place), Ok(payload)) => {
             let call = Call { host, payload, place };
-            match by(end, move || call.reply(event, end_of_checks)) {
-                Ok(Ok(reply)) => reply,
-                Ok(Err(error)) => words::failure(&error),
+            let gate = move |call: &Call| {
+                call.reply(event, end_of_checks).unwrap_or_else(|error| words::failure(&error))
+            };
+            let all = move || {
+                publishing::after(&call, event, learning::around(&call, event, || gate(&call)))
+            };
+            match by(end, all) {
+                Ok(reply) => reply,
                 Err(RecvTimeoutError::Timeout) => words::unchecked("the hook ran out of time"),
                 Err(RecvTimeoutError::Disconnected) => words::unchecked("the hook crashed"),
             }
@@ -110,7 +118,8 @@ impl Call {
         let is_planning = || self.payload.is_planning(self.host);
         match event {
             Event::Tool => return self.before_tool(),
-            _ if self.payload.is_of_a_subagent() => {}
+            // The workflow that started a role judges its work.
+            _ if self.payload.is_of_a_subagent() || truegreen_flows::is_in_a_role() => {}
             Event::Start => self.conversation()?.start(is_planning() == Some(true))?,
             Event::Prompt => {
                 let conversation = self.conversation()?;
@@ -122,15 +131,20 @@ impl Call {
                 truegreen_engine::take_charge()?;
                 let is_unfinished = self.payload.is_unfinished();
                 let stop = Stop { deadline, is_planning: is_planning(), is_unfinished };
-                return Ok(words::reply(&self.conversation()?.stop(stop)?));
+                let mut conversation = self.conversation()?;
+                let ruling = conversation.stop(stop)?;
+                return Ok(workflow::reply(&ruling, &self.place.root, &conversation));
             }
         }
         Ok(Reply::Nothing)
     }
 
+    fn conversation_id(&self) -> String {
+        format!("{} {}", self.host.name(), self.payload.conversation())
+    }
+
     fn conversation(&self) -> Result<Conversation> {
-        let id = format!("{} {}", self.host.name(), self.payload.conversation());
-        Ok(Conversation::new(Engine::open(&self.place.root)?, id))
+        Ok(Conversation::new(Engine::open(&self.place.root)?, self.conversation_id()))
     }
 
     /// Some hosts prompt the agent with our own reason, and Claude with news of background work.
@@ -148,6 +162,7 @@ impl Call {
         let (name, arguments) = self.payload.tool();
         match guard::judge(name, &arguments, &guard::Protected::around(&self.place)) {
             Judgement::Refused(refusal) => return Ok(Reply::Deny(refusal.to_string())),
+            _ if truegreen_flows::is_in_a_role() => {}
             allowed => self.conversation()?.use_tool(allowed == Judgement::MayWrite)?,
         }
         Ok(Reply::Nothing)

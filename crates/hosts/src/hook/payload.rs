@@ -87,6 +87,16 @@ impl Payload {
         self.text(&["prompt"]).unwrap_or_default()
     }
 
+    /// False where the host says that it sent the prompt itself, as for a schedule or a notice.
+    pub(super) fn is_typed(&self) -> bool {
+        matches!(self.text(&["source"]), None | Some("user" | "sdk"))
+    }
+
+    /// What the agent said last, at a stop. Empty where the host does not tell.
+    pub(super) fn last_message(&self) -> &str {
+        self.text(&["last_assistant_message", "prompt_response"]).unwrap_or_default()
+    }
+
     /// The tool's name and its arguments.
     pub(super) fn tool(&self) -> (&str, Value) {
         let arguments = match self.0.get("tool_input").or_else(|| self.0.get("toolArgs")) {

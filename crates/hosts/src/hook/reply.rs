@@ -12,6 +12,8 @@ pub(super) enum Reply {
     Praise(String),
     /// Lets it go on, and tells the user what stands in the way.
     Warn(String),
+    /// Lets it go on, with `context` for the agent and perhaps a `notice` for the user.
+    Inform { context: String, notice: Option<String> },
     /// Refuses a stop. The `notice` is for the user.
     SendBack { reason: String, notice: String },
     /// Refuses a tool call.
@@ -24,7 +26,7 @@ impl Reply {
             Self::Praise(notice) | Self::Warn(notice) | Self::SendBack { notice, .. } => {
                 Some(notice)
             }
-            Self::Nothing | Self::Deny(_) => None,
+            Self::Nothing | Self::Inform { .. } | Self::Deny(_) => None,
         }
     }
 
@@ -32,6 +34,13 @@ impl Reply {
         match (host, self) {
             (Host::Cursor, _) => self.for_cursor(event),
             (_, Self::Nothing) => json!({}),
+            (_, Self::Inform { context, notice }) => {
+                let mut reply = with_context(host, event, context);
+                if let Some(notice) = notice {
+                    reply["systemMessage"] = notice.as_str().into();
+                }
+                reply
+            }
             // The CLI shows a line of progress and takes it out of the reply. VS Code reads the rest.
             (Host::Copilot, Self::Praise(notice) | Self::Warn(notice)) => {
                 json!({"type": "progress", "message": notice, "systemMessage": notice})
@@ -72,7 +81,22 @@ impl Reply {
             (_, Event::Tool) => json!({"permission": "allow"}),
             (_, Event::Prompt) => json!({"continue": true}),
             (Self::Praise(notice) | Self::Warn(notice), _) => json!({"user_message": notice}),
+            (Self::Inform { context, .. }, _) => json!({"additional_context": context}),
             (Self::Nothing, _) => json!({}),
         }
+    }
+}
+
+fn with_context(host: Host, event: Event, context: &str) -> Value {
+    let name = match (event, host) {
+        (Event::Start, _) => "SessionStart",
+        (_, Host::Gemini) => "BeforeAgent",
+        _ => "UserPromptSubmit",
+    };
+    let specific = json!({"hookEventName": name, "additionalContext": context});
+    match host {
+        Host::OpenCode => json!({"context": context}),
+        Host::Copilot => json!({"additionalContext": context, "hookSpecificOutput": specific}),
+        _ => json!({"hookSpecificOutput": specific}),
     }
 }

@@ -140,7 +140,7 @@ fn changes(
     lines
 }
 
-fn release(ruling: &Ruling) -> Reply {
+pub(super) fn release(ruling: &Ruling) -> Reply {
     let request = ruling.request.as_ref().map(|request| {
         format!(
             "  {}\n  Once you have answered: truegreen accept {}",
@@ -204,7 +204,7 @@ fn details(verdict: &Verdict) -> String {
     lines.iter().flat_map(|line| ["\n  ", line]).collect()
 }
 
-fn listed(finding: &Violation) -> String {
+pub(super) fn listed(finding: &Violation) -> String {
     format!("{}  {}  {}", finding.rule, finding.id, one_line(&finding.detail.message))
 }
 
@@ -213,7 +213,7 @@ pub(super) fn one_line(text: &str) -> String {
 }
 
 /// Keeps the project's text from starting a line, or closing the tag in which a host wraps ours.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let is_name = |character: char| character.is_alphanumeric() || "-_:".contains(character);
     let text = text.replace(['\u{2028}', '\u{2029}'], " ");
     let mut pieces = text.split("</");

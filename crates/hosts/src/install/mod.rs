@@ -34,6 +34,7 @@ use self::error::Result;
 use self::hosts::{Obstacle, adapter};
 use self::part::Kind;
 use self::program::Program;
+pub(crate) use self::program::quoted;
 use self::report::Action;
 pub use self::report::Report;
 use self::session::Session;

@@ -95,6 +95,6 @@ fn is_temporary(path: &Path) -> bool {
 }
 
 /// `program` as one word of a shell line.
-pub(super) fn quoted(program: &str) -> String {
+pub(crate) fn quoted(program: &str) -> String {
     shlex::try_quote(program).expect("a path holds no NUL").into_owned()
 }

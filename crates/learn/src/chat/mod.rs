@@ -16,10 +16,11 @@ use crate::{Action, Draft, Intent, Library, Proposal, Result, Saved, Scope};
 #[derive(Debug)]
 pub enum Followed {
     Saved(Saved),
+    /// With words for that.
     Rejected(String),
     /// It has a new name or scope, and still awaits a yes.
     Revised(Proposal),
-    /// It was approved while the agent may not write, and waits on.
+    /// It got a yes that cannot count, and waits on.
     Withheld(Proposal),
 }
 
@@ -63,9 +64,7 @@ impl Library {
             }
             _ if meant.iter().any(|proposal| reading.revises(proposal.scope)) => Vec::new(),
             (Some(false), _) if reading.scope().is_none() => {
-                let reject =
-                    |no: &&Proposal| self.reject(no).map(|()| Followed::Rejected(no.name.clone()));
-                meant.iter().map(reject).collect()
+                meant.iter().map(|no| self.reject(no).map(Followed::Rejected)).collect()
             }
             // A deletion has a question to itself.
             (Some(true), _)

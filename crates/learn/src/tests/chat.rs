@@ -8,7 +8,9 @@ fn outcome(library: &Library, reply: &str, asked: &[Proposal]) -> String {
     let words = |followed| match followed {
         Ok(Followed::Saved(saved)) => format!("saved {} {}", saved.scope, saved.name),
         Ok(Followed::Revised(revised)) => format!("revised {} {}", revised.scope, revised.name),
-        Ok(Followed::Rejected(name)) => format!("rejected {name}"),
+        Ok(Followed::Rejected(text)) => {
+            format!("rejected {}", text.split([' ', '.']).nth(4).unwrap())
+        }
         Ok(Followed::Withheld(_)) => "withheld".to_owned(),
         Err(Error { kind, .. }) => kind.code().to_owned(),
     };

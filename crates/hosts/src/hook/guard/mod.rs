@@ -51,6 +51,7 @@ pub(super) enum Refusal {
     State(PathBuf),
     Settings(PathBuf),
     UserConfig(PathBuf),
+    Skills(PathBuf),
 }
 
 impl fmt::Display for Refusal {
@@ -79,6 +80,11 @@ impl fmt::Display for Refusal {
                 "{} holds the user's own choices, such as what may be published. Tell them what should change.",
                 shown(file)
             ),
+            Self::Skills(folder) => write!(
+                f,
+                "{} holds skills, which change only with the user's consent. Draft the skill outside the project, and run `truegreen learn propose DIR`. A user who writes skills with you can set `guard = false` under `[learn]` in their own config.",
+                shown(folder)
+            ),
             Self::State(folder) => write!(
                 f,
                 "{} holds truegreen's records. A person can change them, in their own terminal, with `truegreen accept ID` or `truegreen begin --reset`.",
@@ -98,6 +104,8 @@ pub(super) fn judge(tool: &str, arguments: &Value, protected: &Protected) -> Jud
     let mut line = Line::new(protected);
     let command = ["command", "cmd", "chars"].iter().find_map(|key| arguments.get(key));
     let is_ours = tool.contains("truegreen");
+    // A workflow writes specs, and undoes what a role may not do.
+    line.may_write = is_ours && tool.contains("flow") && !tool.ends_with("show");
     let outcome = if is_ours
         || is_among(&tool, READING_TOOLS)
         || command.is_some_and(|name| name == "view")

@@ -81,6 +81,9 @@ pub(super) fn of_truegreen(arguments: &[String], has_terminal: bool) -> Result<b
             Err(Refusal::OnATerminal)
         }
         ["flow", "show", ..] => Ok(false),
+        ["learn", "approve", ..] => for_person(),
+        ["learn", "reject", ..] if has("--undo") => for_person(),
+        ["learn"] | ["learn", "propose" | "list" | "reject" | "curate", ..] => Ok(false),
         ["hook", ..] => Err(Refusal::IsTheHosts),
         _ if has("--accept") => Err(Refusal::NeedsPerson("truegreen accept ID".to_owned())),
         [command, ..] => Ok(!is_among(command, "ask audit check doctor escalate explain status")),

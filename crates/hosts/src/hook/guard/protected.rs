@@ -1,9 +1,11 @@
 //! The files that only a person may change: our state, and the settings that hold our hooks.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use globset::Glob;
+use truegreen_learn::Places;
 
 use super::Refusal;
 use crate::hook::place::Place;
@@ -34,6 +36,10 @@ pub(in crate::hook) struct Protected {
     pub user_config: Option<PathBuf>,
     /// Whether a Git hook of the repository around a folder runs our check. This starts Git.
     pub has_git_hook: fn(&Path, &str) -> bool,
+    /// The folders that hold skills. Only a call that writes has need of them.
+    pub shelves: OnceCell<Vec<PathBuf>>,
+    /// Whether the config of the project at this root leaves those guarded. This starts Git.
+    pub guards_skills: fn(&Path) -> bool,
 }
 
 /// How much a command changes of the path that it is given.
@@ -71,6 +77,8 @@ impl Protected {
             settings: Vec::new(),
             user_config: None,
             has_git_hook: crate::install::has_git_hook,
+            shelves: OnceCell::new(),
+            guards_skills: crate::skills::are_guarded,
         };
         let bases =
             [Some(place.root.clone()), Some(place.launched_in.clone()), protected.folder("HOME")];
@@ -96,6 +104,19 @@ impl Protected {
         Some(config?.join("opencode"))
     }
 
+    fn shelves(&self) -> &[PathBuf] {
+        self.shelves.get_or_init(|| {
+            let home = resolved(&self.folder("HOME").unwrap_or_default());
+            let folders = [&self.root, &self.working_folder];
+            let places = folders.map(|folder| Places::new(folder, &home, |name| self.folder(name)));
+            let mut shelves: Vec<_> =
+                places.iter().flat_map(Places::shelves).map(|(_, shelf)| shelf).collect();
+            shelves.sort();
+            shelves.dedup();
+            shelves.iter().map(|shelf| resolved(shelf)).collect()
+        })
+    }
+
     /// `path` is resolved, and may have wildcards.
     pub(super) fn refusal(&self, path: &Path, reach: Reach) -> Option<Refusal> {
         // A command on the whole project, or on more, is about something else.
@@ -114,6 +135,13 @@ impl Protected {
                 .all(|(pattern, name)| matches(&pattern.to_string_lossy(), &name.to_string_lossy()))
                 && (depth >= guarded.iter().count() || (reach == Reach::AllWithin && holds_it()))
         };
+        // To remove a folder in which skills merely could be is to remove none.
+        let is_real =
+            |shelf: &&PathBuf| path.iter().count() >= shelf.iter().count() || shelf.exists();
+        let skills = || {
+            let shelf = self.shelves().iter().filter(touches).find(is_real)?;
+            (self.guards_skills)(&self.root).then(|| Refusal::Skills(shelf.clone()))
+        };
         // A state folder that holds the project protects only what we keep in it.
         let state = self.state.iter().map(|state| match self.root.starts_with(state) {
             true => state.join("trees"),
@@ -121,11 +149,9 @@ impl Protected {
         });
         match state.collect::<Vec<_>>().iter().find(touches) {
             Some(state) => Some(Refusal::State(state.clone())),
-            None => {
-                (self.settings.iter().find(touches).cloned().map(Refusal::Settings)).or_else(|| {
-                    self.user_config.iter().find(touches).cloned().map(Refusal::UserConfig)
-                })
-            }
+            None => (self.settings.iter().find(touches).cloned().map(Refusal::Settings))
+                .or_else(|| self.user_config.iter().find(touches).cloned().map(Refusal::UserConfig))
+                .or_else(skills),
         }
     }
 }

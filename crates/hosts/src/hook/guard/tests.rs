@@ -12,6 +12,7 @@ fn judged(tool: &str, arguments: Value) -> Judgement {
     let protected = Protected {
         user_config: Some("/people/me/.config/truegreen/config.toml".into()),
         has_git_hook: |folder, _| folder.starts_with("/people/me/shop"),
+        guards_skills: |_| true,
         ..Protected::new(&place, variables.into(), Some(state))
     };
     judge(tool, &arguments, &protected)
@@ -35,6 +36,10 @@ fn a_persons_commands_are_refused_in_every_usual_spelling() {
     let cases = r#"
         truegreen accept 3fa9c1d2
         truegreen begin --reset
+        truegreen learn approve 3fa9
+        yes | script -qec "truegreen learn approve 3fa9" /dev/null
+        python3 -c 'import pty; pty.spawn(["truegreen", "learn", "approve", "3fa9"])'
+        truegreen learn reject --undo rollout
         truegreen flow pr tax --yes
         truegreen flow build --yes 'tax: add it'
         truegreen uninstall --host claude
@@ -114,6 +119,32 @@ fn a_git_hook_of_ours_cannot_be_skipped() {
         truegreen flow pr tax
     "#;
     all_are(honest, |judgement| *judgement == Judgement::MayWrite);
+}
+
+#[test]
+fn skills_are_proposed_and_not_written() {
+    let is_refused =
+        |judgement: &Judgement| matches!(judgement, Judgement::Refused(Refusal::Skills(_)));
+    let writes = r#"
+        mkdir -p .agents/skills/rollout
+        cat >.opencode/skills/rollout/SKILL.md <<END⏎Steps⏎END
+        cp -r /tmp/rollout ~/.claude/skills/
+        mv /tmp/skills .codex
+        cd ~/.config/opencode && sed -i s/a/b/ skills/rollout/SKILL.md
+        rm -r .gemini/skills/*
+        python3 -c 'open(".github/skills/a/SKILL.md", "w")'
+    "#;
+    all_are(writes, is_refused);
+    assert!(is_refused(&judged("Write", json!({"file_path": "/people/me/.agents/skills/a/b.md"}))));
+    let others = r#"
+        cat .agents/skills/rollout/SKILL.md
+        cp -r .agents/skills/rollout /tmp/drafts/
+        truegreen learn propose /tmp/drafts/rollout
+        truegreen learn reject 3fa9
+    "#;
+    all_are(others, |judgement| *judgement == Judgement::Reads);
+    let work = "touch skills/a/SKILL.md tests/.claude/skills/a\nrm -r .agents";
+    all_are(work, |judgement| *judgement == Judgement::MayWrite);
 }
 
 #[test]
@@ -241,6 +272,7 @@ fn each_hosts_tools_are_known() {
         ("Read", json!({"file_path": settings}), "reads"),
         ("str_replace_editor", json!({"command": "view", "path": settings}), "reads"),
         ("TodoWrite", json!({"todos": []}), "reads"),
+        ("mcp__truegreen__flow_answer", json!({}), "writes"),
         ("mcp__truegreen__check", json!({}), "reads"),
     ] {
         let found = match judged(tool, arguments.clone()) {

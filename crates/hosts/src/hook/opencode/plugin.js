@@ -15,6 +15,7 @@ const PAUSE = 250;
  * @property {"block" | "deny"} [decision]
  * @property {string} [reason] For the agent.
  * @property {string} [systemMessage] For the user.
+ * @property {string} [context] For the agent, at the start and with a message.
  * @property {boolean} [is_green]
  */
 
@@ -52,8 +53,11 @@ async function call(event, input, signal) {
  * @param {(id: string) => Promise<Session | undefined>} find
  */
 function hooksIn(cwd, find) {
-  /** @type {Set<string>} */
-  const started = new Set();
+  /**
+   * What the start hook had to tell each session that has begun.
+   * @type {Map<string, string | undefined>}
+   */
+  const guidance = new Map();
 
   /**
    * A subagent works under the name of the session at the top.
@@ -71,13 +75,19 @@ function hooksIn(cwd, find) {
     return { cwd, session_id, agent_id: own?.parentID && id, permission_mode };
   }
 
+  /** @type {(id: string, agent?: string) => Promise<void>} */
+  async function start(id, agent) {
+    guidance.set(id, (await call("start", await inputFor(id, agent))).context);
+  }
+
   return {
-    /** @type {(id: string) => Promise<void>} */
-    async prompt(id) {
-      const input = await inputFor(id);
-      if (!started.has(id)) await call("start", input);
-      started.add(id);
-      await call("prompt", input);
+    guidance,
+    start,
+
+    /** @type {(id: string, prompt: string, agent?: string) => Promise<Reply>} */
+    async prompt(id, prompt, agent) {
+      if (!guidance.has(id)) await start(id, agent);
+      return call("prompt", { ...(await inputFor(id, agent)), prompt });
     },
 
     /** @type {(id: string, name: string, args: unknown, takes_back?: boolean) => Promise<void>} */
@@ -86,12 +96,21 @@ function hooksIn(cwd, find) {
       if (reply.decision === "deny") throw new Error(reply.reason);
     },
 
-    /** @type {(id: string, how?: { agent?: string, status?: string, signal?: AbortSignal }) => Promise<Reply>} */
-    async stop(id, { agent, status, signal } = {}) {
-      const input = await inputFor(id, agent);
-      return signal?.aborted ? {} : call("stop", { ...input, status }, signal);
+    /** @type {(id: string, how?: { agent?: string, status?: string, text?: string, signal?: AbortSignal }) => Promise<Reply>} */
+    async stop(id, { agent, status, text, signal } = {}) {
+      const input = { ...(await inputFor(id, agent)), status, last_assistant_message: text };
+      return signal?.aborted ? {} : call("stop", input, signal);
     },
   };
+}
+
+/**
+ * The words of a message, without what a host or a plugin has put into it.
+ * @param {{ type: string, text?: string, synthetic?: boolean }[]} parts
+ */
+function textOf(parts) {
+  const own = parts.filter((part) => part.type === "text" && !part.synthetic);
+  return own.map((part) => part.text).join("\n");
 }
 
 /**
@@ -124,7 +143,7 @@ async function server({ client, directory }) {
   /** @type {(id: string, signal: AbortSignal, said: { text: string }) => Promise<string | undefined>} */
   async function hold(id, signal, said) {
     await new Promise((resolve) => setTimeout(resolve, PAUSE));
-    const reply = await hooks.stop(id, { agent: settings.get(id)?.agent, signal });
+    const reply = await hooks.stop(id, { agent: settings.get(id)?.agent, text: said.text, signal });
     if (reply.decision === "block") {
       // Without its agent, a message would turn a planning session into a building one.
       const parts = [{ type: "text", text: reply.reason, synthetic: true }];
@@ -141,11 +160,26 @@ async function server({ client, directory }) {
 
   return {
     /** @type {(input: any, output: any) => Promise<void>} */
-    "chat.message": async ({ sessionID, variant }, { message: { agent, model }, parts }) => {
+    "chat.message": async ({ sessionID, variant }, { message: { id, agent, model }, parts }) => {
       if (parts.every((/** @type {any} */ part) => part.synthetic)) return;
       settings.set(sessionID, { agent, model, variant });
-      await hooks.prompt(sessionID);
+      const reply = await hooks.prompt(sessionID, textOf(parts), agent);
+      toast(reply);
+      if (!reply.context) return;
+      // Parts are kept in the order of their ids.
+      const part = { id: `${parts.at(-1).id}t`, messageID: id, sessionID };
+      parts.push({ ...part, type: "text", text: reply.context, synthetic: true });
     },
+
+    /** @type {(input: any, output: { system: string[] }) => Promise<void>} */
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      const text = hooks.guidance.get(sessionID);
+      // Some providers take only one system message.
+      if (text) system.push([system.pop(), text].filter(Boolean).join("\n\n"));
+    },
+
+    /** @type {(input: any) => Promise<void>} */
+    "experimental.session.compacting": ({ sessionID }) => hooks.start(sessionID),
 
     /** @type {(input: any) => Promise<void>} */
     "chat.params": async ({ sessionID, agent }) => {
@@ -198,12 +232,28 @@ async function server({ client, directory }) {
 async function setup({ location, session, tool }) {
   const hooks = hooksIn(location.directory, (sessionID) => session.get({ sessionID }));
 
-  await session.hook("prompt", (/** @type {any} */ event) => hooks.prompt(event.sessionID));
+  /** @type {(sessionID: string) => Promise<string>} */
+  async function lastWords(sessionID) {
+    const messages = await session.context({ sessionID }).catch(() => []);
+    const last = messages.findLast((/** @type {any} */ message) => message.type === "assistant");
+    return textOf(last?.content ?? []);
+  }
+
+  await session.hook("prompt", async (/** @type {any} */ { sessionID, prompt }) => {
+    const { context } = await hooks.prompt(sessionID, prompt.text);
+    if (context) prompt.text += `\n\n${context}`;
+  });
+  await session.hook("context", (/** @type {any} */ { sessionID, system }) => {
+    const text = hooks.guidance.get(sessionID);
+    if (text) system.push({ type: "text", text });
+  });
+  await session.hook("compaction", (/** @type {any} */ event) => hooks.start(event.sessionID));
   await tool.hook("execute.before", (/** @type {any} */ event) =>
     hooks.tool(event.sessionID, event.tool, event.input),
   );
   await session.hook("experimental.idle", async (/** @type {any} */ { sessionID }) => {
-    const { decision, reason, systemMessage: description } = await hooks.stop(sessionID);
+    const text = await lastWords(sessionID);
+    const { decision, reason, systemMessage: description } = await hooks.stop(sessionID, { text });
     if (decision === "block") {
       await session.synthetic({ sessionID, text: reason, description });
     } else if (description) {

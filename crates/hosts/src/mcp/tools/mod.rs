@@ -5,20 +5,25 @@ mod ask;
 mod check;
 mod escalate;
 mod explain;
+mod flow;
+mod learn;
 mod status;
 
 use super::reply::Failure;
 use super::tool::Tool;
 
 pub(super) fn all() -> Vec<Tool> {
-    vec![
+    let mut all = vec![
         check::tool(),
         status::tool(),
         ask::tool(),
         explain::tool(),
         escalate::tool(),
         accept::tool(),
-    ]
+    ];
+    all.extend(flow::tools());
+    all.extend(learn::tools());
+    all
 }
 
 pub(super) fn named(name: &str) -> Result<Tool, Failure> {
