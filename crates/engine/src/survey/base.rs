@@ -55,7 +55,7 @@ pub(super) fn choose(
     let mut notes = Vec::new();
     let repository = project.git().zip(position.head.as_deref());
     match (against, &position.task, repository) {
-        (Against::Revision(revision), ..) => {
+        (Against::Revision(revision) | Against::Partial { revision, .. }, ..) => {
             return explicit(git(project, "--base")?, revision, position);
         }
         (Against::Checkpoint(checkpoint), ..) => {

@@ -13,8 +13,8 @@ pub(crate) use base::{Basis, default_ancestor};
 pub(crate) use change::change_between;
 pub(crate) use ci::{is_ci, target as ci_target};
 pub(crate) use lines::{changed_lines, edits, hunks};
-pub(crate) use side::{MOST_SOURCE_BYTES, Side};
 use serde::{Deserialize, Serialize};
+pub(crate) use side::{MOST_SOURCE_BYTES, Side};
 use truegreen_core::{Base, BaseSource, Change};
 use truegreen_system::{Checkpoint, Commit, Git, Project, Snapshot};
 
@@ -34,6 +34,8 @@ pub enum Against {
     Task,
     /// The current revision, with the index in place of the working tree.
     Staged,
+    /// As `Revision`, for a scratch copy in which the files that are left out are as HEAD has them.
+    Partial { revision: String, left_out: Vec<String> },
     /// A workflow's checkpoint. Such a check has no part in the task, and leaves no receipt.
     Checkpoint(Checkpoint),
 }
@@ -47,7 +49,7 @@ impl From<&Checkpoint> for Against {
 pub(crate) struct Survey<'a> {
     pub project: &'a Project,
     pub working: Arc<Snapshot>,
-    /// The tree under check: the working tree, or the index.
+    /// The tree under check: the working tree, or what a commit would hold.
     pub subject: Side<'a>,
     pub is_staged: bool,
     pub head: Option<String>,
@@ -69,15 +71,8 @@ impl<'a> Survey<'a> {
             (working.join().expect("listing does not panic"), position)
         });
         let (working, position) = (Arc::new(working?), position?);
-        let is_staged = *against == Against::Staged;
-        let subject = match is_staged {
-            true => Side::recorded(
-                project,
-                git(project, "--staged")?.staged_snapshot(hook_index().as_deref())?,
-                None,
-            ),
-            false => Side::working(project, Arc::clone(&working)),
-        };
+        let subject = subject(project, against, &working)?;
+        let is_staged = !subject.is_working_tree();
         let Basis { base, snapshot, is_commit, mut notes } =
             base::choose(project, against, &position, &subject.id)?;
         let before =
@@ -147,6 +142,27 @@ impl<'a> Survey<'a> {
             _ => false,
         })
     }
+}
+
+fn subject<'a>(
+    project: &'a Project,
+    against: &Against,
+    working: &Arc<Snapshot>,
+) -> Result<Side<'a>> {
+    Ok(match against {
+        Against::Staged => {
+            let index = git(project, "--staged")?.staged_snapshot(hook_index().as_deref())?;
+            Side::recorded(project, index, None)
+        }
+        Against::Partial { left_out, .. } => {
+            let mut part = git(project, "a partial commit")?.snapshot_of("HEAD")?;
+            let mut changes = working.changes_from(&part);
+            left_out.iter().for_each(|path| _ = changes.remove(path));
+            part.apply(changes);
+            Side::recorded(project, part, Some(Arc::clone(working)))
+        }
+        _ => Side::working(project, Arc::clone(working)),
+    })
 }
 
 /// Where the working tree stands in its history.

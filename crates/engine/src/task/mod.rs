@@ -3,7 +3,7 @@
 mod failures;
 mod history;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 use truegreen_core::{Base, BaseSource, digest};
@@ -27,6 +27,12 @@ pub(crate) struct Task {
     /// The id of the tree as it stood, and how that differed from `rev`.
     tree: String,
     uncommitted: BTreeMap<String, Option<Entry>>,
+    /// Those of the uncommitted files that are the work of earlier tasks.
+    #[serde(default)]
+    inherited: BTreeSet<String>,
+    /// The files that the last verdict saw this task change.
+    #[serde(default)]
+    worked_on: BTreeSet<String>,
     /// The branches that there were. Any other was made during the task.
     branches: Vec<String>,
     /// How many moves of HEAD its reflog held, and the latest.
@@ -80,6 +86,15 @@ impl Engine {
         }
     }
 
+    /// What was uncommitted when the task began, and is no task's work. Empty without a task.
+    pub fn users_earlier_edits(&self) -> Result<BTreeMap<String, Option<Entry>>> {
+        let Some(mut task) = Position::find(&self.project)?.task else {
+            return Ok(BTreeMap::new());
+        };
+        task.uncommitted.retain(|path, _| !task.inherited.contains(path));
+        Ok(task.uncommitted)
+    }
+
     /// Ends the task whatever its state, and opens another. The caller has a person's word for it.
     pub fn begin_afresh(&self) -> Result<Begun> {
         self.require_lasting_store()?;
@@ -109,6 +124,10 @@ impl Task {
             );
             reflog_mark = history::reflog_mark(git)?;
         }
+        let uncommitted = working.changes_from(&committed);
+        // A record that is damaged must not keep a person from starting afresh.
+        let last = Self::stored(project, position).ok().flatten();
+        let earlier_work = last.into_iter().flat_map(|last| &last.inherited | &last.worked_on);
         let task = Self {
             id: digest([jiff::Timestamp::now().to_string()]),
             began_at: crate::now(),
@@ -116,7 +135,9 @@ impl Task {
             began_on: position.branch.clone(),
             rev: position.head.clone(),
             tree: working.id(),
-            uncommitted: working.changes_from(&committed),
+            inherited: earlier_work.filter(|path| uncommitted.contains_key(path)).collect(),
+            worked_on: BTreeSet::new(),
+            uncommitted,
             branches,
             reflog_mark,
             cleared_tree: None,
@@ -265,6 +286,18 @@ impl Task {
             Some(false) => None,
             _ => latest.cleared_tree,
         };
-        Self { cleared_tree, ..task.clone() }.save(survey.project)
+        Self { cleared_tree, worked_on: task.own_changes(survey), ..task.clone() }
+            .save(survey.project)
+    }
+
+    /// The paths of the survey's change that are not as the task found them.
+    fn own_changes(&self, survey: &Survey<'_>) -> BTreeSet<String> {
+        let paths = survey.change.files.iter().flat_map(|file| [file.before(), file.after()]);
+        let is_as_found = |path: &str| {
+            self.uncommitted
+                .get(path)
+                .is_some_and(|then| then.as_ref() == survey.working.entries.get(path))
+        };
+        paths.flatten().filter(|path| !is_as_found(path)).map(str::to_owned).collect()
     }
 }
