@@ -190,6 +190,11 @@ class Api:
             raise Refusal(404, "Not Found")
         return self.current(self.pulls[int(number) - 1])
 
+    @route("PATCH", "/pulls/{pull_number}")
+    def edit_pull(self, request: Request, number: str) -> Reply:
+        self.pull(number).update(request.json)
+        return Reply(200, self.pull(number))
+
     @route("GET", "/pulls/{pull_number}/files")
     def list_files(self, request: Request, number: str) -> Reply:
         pull = self.pull(number)

@@ -108,6 +108,8 @@ class Hub:
             self.repository.advance(value)
         elif order == "close":
             return self.add_closed_pull(**value)
+        elif order == "edit":
+            self.api.pull(value.pop("number")).update(value)
         elif order == "calls":
             return self.calls
         elif order == "pulls":

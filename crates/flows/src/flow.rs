@@ -48,4 +48,6 @@ flows! {
     Refine(crate::refine::Refine),
     Tdd(crate::tdd::Tdd),
     Build(crate::build::Build),
+    Pr(crate::pr::Pr),
+    Cover(crate::cover::Cover),
 }

@@ -7,11 +7,14 @@
 mod agent;
 mod assignment;
 pub mod build;
+pub mod cover;
 mod desk;
 mod error;
 mod flow;
 mod github;
+mod markdown;
 mod permit;
+pub mod pr;
 mod prompts;
 pub mod refine;
 mod reply;

@@ -23,6 +23,12 @@ pub(crate) fn withheld() -> Vec<String> {
     VARIABLES.map(str::to_owned).into_iter().chain(copies).collect()
 }
 
+/// Whether `text` holds one of the environment's tokens, or the one that is `in_use`.
+pub(crate) fn is_in(text: &str, in_use: &str) -> bool {
+    let mut tokens = VALUES.iter().map(String::as_str).chain([in_use]);
+    tokens.any(|token| token.len() >= SHORTEST && text.contains(token))
+}
+
 /// Takes out the tokens alone, as a reviewer has to see any other secret that a change adds.
 pub(crate) fn scrub(text: &str) -> String {
     VALUES.iter().fold(text.to_owned(), |text, token| text.replace(token, REDACTED))

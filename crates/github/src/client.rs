@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::Method;
@@ -110,6 +110,10 @@ impl<'a> Client<'a> {
     /// For a write that does no harm if it happens twice.
     pub(crate) fn post<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
         self.api.json(&Call::post(self.url(path), body), Repeat::Freely)
+    }
+
+    pub(crate) fn patch(&self, path: &str, body: Value) -> Result<()> {
+        self.api.json::<IgnoredAny>(&Call::patch(self.url(path), body), Repeat::Freely).map(drop)
     }
 
     /// For a write that must happen once. When its reply is lost, or says that the thing may exist, `look_up` decides.

@@ -50,6 +50,10 @@ impl Call {
         Self::new(Method::POST, url, Some(body))
     }
 
+    pub(crate) fn patch(url: String, body: Value) -> Self {
+        Self::new(Method::PATCH, url, Some(body))
+    }
+
     fn new(method: Method, url: String, body: Option<Value>) -> Self {
         let name = format!("{method} {}", url.parse::<Uri>().unwrap_or_default().path());
         Self { method, url, body, name }

@@ -11,6 +11,8 @@ mod http;
 mod remote;
 mod retry;
 mod server;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use std::path::PathBuf;

@@ -52,6 +52,10 @@ impl Server {
         self.web.url()
     }
 
+    pub(crate) fn is_enterprise(&self) -> bool {
+        !is_cloud(&self.web.host)
+    }
+
     fn with_api(api: &str) -> Result<Self> {
         let mut web = Origin::safe(api, "GITHUB_API_URL")?;
         if let Some(host) = web.host.strip_prefix("api.").filter(|host| is_cloud(host)) {

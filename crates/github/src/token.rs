@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::{Error, Result, Server, Surroundings, device, setting};
 
 const VARIABLES: [&str; 3] = ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_PAT"];
+const ENTERPRISE_VARIABLES: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
 /// Has no `Debug`, `Display` or `Serialize`, so that it cannot reach a log by accident.
 pub(crate) struct Token {
@@ -20,7 +21,8 @@ pub(crate) struct Token {
 impl Token {
     pub(crate) fn find(server: &Server, around: &dyn Surroundings) -> Result<Self> {
         // A remote can name any host, so only a host that the user named gets the environment's token.
-        let mut variables = VARIABLES.into_iter().filter(|_| server.is_named);
+        let enterprise = ENTERPRISE_VARIABLES.into_iter().filter(|_| server.is_enterprise());
+        let mut variables = enterprise.chain(VARIABLES).filter(|_| server.is_named);
         if let Some((name, secret)) =
             variables.find_map(|name| Some((name, setting(around, name)?)))
         {

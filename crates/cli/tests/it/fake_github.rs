@@ -114,6 +114,11 @@ impl FakeGitHub {
         self.order("close", fields).as_u64().unwrap()
     }
 
+    /// Somebody changes these fields of the pull request that has their `number`.
+    pub(crate) fn edit_pull(&self, fields: Value) {
+        self.order("edit", fields);
+    }
+
     /// Somebody else pushes a commit that writes `NEWS.md`. A new branch starts at `main`.
     pub(crate) fn advance(&self, branch: &str) {
         self.order("advance", branch.into());

@@ -79,7 +79,7 @@ impl Bench {
 fn the_first_token_found_is_used_and_a_bad_one_is_named_by_its_source() {
     let Some(mut bench) = Bench::new() else { return };
     bench.gh_token = Some("stale-secret");
-    let sources = ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_PAT"];
+    let sources = ["GH_ENTERPRISE_TOKEN", "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_PAT"];
     sources.into_iter().for_each(|name| bench.set(name, "stale-secret"));
     for name in sources {
         let expected = format!("GitHub does not accept the token from {name} (401)");
@@ -95,7 +95,7 @@ fn the_first_token_found_is_used_and_a_bad_one_is_named_by_its_source() {
     assert!(bench.refusal().hint().contains("GITHUB_CLIENT_ID"));
     bench.set("GH_TOKEN", "two\nlines");
     assert!(matches!(bench.refusal(), Error::MalformedToken("GH_TOKEN")));
-    assert_eq!((bench.count("GET repository"), bench.waits.take()), (8, vec![]));
+    assert_eq!((bench.count("GET repository"), bench.waits.take()), (10, vec![]));
 }
 
 #[test]

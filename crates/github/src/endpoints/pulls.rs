@@ -117,6 +117,10 @@ impl Client<'_> {
         Ok(pulls.into_iter().find(|pull| pull.head.name == branch))
     }
 
+    pub fn set_pull_body(&self, number: u64, body: &str) -> Result<()> {
+        self.patch(&format!("pulls/{number}"), json!({"body": body}))
+    }
+
     /// Never makes a second one for a branch, even when a reply is lost.
     pub fn open_pull(&self, new: NewPull<'_>) -> Result<Opened> {
         Ok(match self.create("pulls", json!(new), || self.find_open_pull(new.head))? {

@@ -26,21 +26,18 @@ pub struct Commit {
 impl Git {
     /// The newest first, without merges. HEAD must have a commit.
     pub fn latest_commits(&self, count: u32) -> Result<Vec<Commit>> {
-        let count = format!("--max-count={count}");
-        let listed = self.text(&[
-            "log",
-            "--no-merges",
-            "--no-show-signature",
-            "--format=%H %P %s",
-            &count,
-            "HEAD",
-            "--",
-        ])?;
+        self.log(&["--no-merges", &format!("--max-count={count}"), "HEAD"])
+    }
+
+    /// The commits that `selection` names, the newest first. A merge has its first parent.
+    pub fn log(&self, selection: &[&str]) -> Result<Vec<Commit>> {
+        let log = ["log", "--no-show-signature", "--format=%H%x00%P%x00%s"];
+        let listed = self.text(&[&log, selection, &["--"]].concat())?;
         let commits = listed.lines().map(|line| {
-            let mut fields = line.splitn(3, ' ').map(str::to_owned);
-            let (id, parent) =
-                (fields.next().unwrap_or_default(), fields.next().filter(|id| !id.is_empty()));
-            Commit { id, parent, subject: fields.next().unwrap_or_default() }
+            let mut fields = line.splitn(3, '\0');
+            let [id, parents, subject] = [(); 3].map(|()| fields.next().unwrap_or_default());
+            let parent = parents.split_whitespace().next().map(str::to_owned);
+            Commit { id: id.to_owned(), parent, subject: subject.to_owned() }
         });
         Ok(commits.collect())
     }

@@ -1,13 +1,15 @@
 //! Git, through its own program, so that truegreen sees what the user's Git sees.
 //!
-//! Nothing here writes to the user's repository.
+//! Only `committing` and `remotes` write to the user's repository, and no check uses them.
 
+mod committing;
 mod export;
 mod glance;
 mod history;
 mod landings;
 mod listing;
 mod objects;
+mod remotes;
 mod vault;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +19,7 @@ use std::time::Duration;
 pub use glance::Glance;
 pub use history::{Commit, ReflogEntry};
 pub use landings::{LandedFile, Landing};
+pub use remotes::{Login, WrittenFile};
 pub use vault::{Intake, Vault};
 
 use crate::paths::path_from_bytes;

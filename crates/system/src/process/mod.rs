@@ -10,13 +10,13 @@ mod running;
 mod signals;
 mod talk;
 mod terminal;
-mod withheld;
+pub(crate) mod withheld;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-pub(crate) use ancestors::is_ancestor;
+pub use ancestors::is_ancestor;
 pub use capture::ask;
 pub(crate) use capture::capture;
 pub use mount::View;

@@ -2,7 +2,9 @@
 
 mod answer;
 mod build;
+pub(crate) mod cover;
 mod operator;
+mod pr;
 mod refine;
 mod review;
 mod tdd;
@@ -30,6 +32,10 @@ pub(crate) enum Command {
     Tdd(Start<tdd::Arguments>),
     /// Refine a request, implement it test-first, and review it
     Build(Start<build::Arguments>),
+    /// Check the branch, then commit, push and open a draft pull request
+    Pr(Start<pr::Arguments>),
+    /// Find what recent merges left untested, and propose tests alone
+    Cover(Start<cover::Arguments>),
     // A line for each workflow, such as `Review(Start<review::Arguments>),`.
     /// Resume the run, or show what it waits for
     Next,
@@ -81,6 +87,8 @@ pub(super) fn run(folder: &Path, command: Command, output: Output) -> Exit {
         Command::Refine(start) => start.run(folder, &runs()?)?,
         Command::Tdd(start) => start.run(folder, &runs()?)?,
         Command::Build(start) => start.run(folder, &runs()?)?,
+        Command::Pr(start) => start.run(folder, &runs()?)?,
+        Command::Cover(start) => start.run(folder, &runs()?)?,
         // A line for each workflow, such as `Command::Review(start) => start.run(folder, &runs()?)?,`.
         Command::Next => runs()?.next()?,
         Command::Answer(arguments) => {
