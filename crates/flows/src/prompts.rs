@@ -54,6 +54,13 @@ impl Prompts {
         Ok(prompts)
     }
 
+    /// A change under review could bring its own reviewer's prompt, so the user is always told.
+    pub(crate) fn note(&self) -> Option<String> {
+        let names: Vec<&str> = self.own.keys().map(String::as_str).collect();
+        (!names.is_empty())
+            .then(|| format!("prompts from {FOLDER} are in use: {}", names.join(", ")))
+    }
+
     pub(crate) fn render(&self, name: &str, values: &impl Serialize) -> Result<String> {
         let environment = self.environment();
         let rendered = environment.get_template(name).and_then(|it| it.render(Serde(values)));

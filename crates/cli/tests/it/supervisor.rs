@@ -9,15 +9,15 @@ use crate::harness::{Project, Ran, wait_until};
 use crate::samples::one_step;
 
 /// Records its process id, and then waits for `$OUTSIDE/go`.
-const WAITER: &str =
+pub(crate) const WAITER: &str =
     "sh -c 'echo $$ > \"$OUTSIDE/pid\"; until [ -e \"$OUTSIDE/go\" ]; do sleep 0.05; done'";
 
-fn recorded_pid(project: &Project) -> Option<Pid> {
+pub(crate) fn recorded_pid(project: &Project) -> Option<Pid> {
     Some(Pid::from_raw(std::fs::read_to_string(project.outside("pid")).ok()?.trim().parse().ok()?))
 }
 
 /// A process that is dead and not yet collected counts as gone.
-fn is_gone(project: &Project) -> bool {
+pub(crate) fn is_gone(project: &Project) -> bool {
     let state = project.sh(&format!("ps -o stat= -p {} || true", recorded_pid(project).unwrap()));
     state.is_empty() || state.starts_with('Z')
 }
@@ -28,7 +28,7 @@ fn started(project: &Project) -> Child {
     child
 }
 
-fn signal(child: &Child, signal: Signal) {
+pub(crate) fn signal(child: &Child, signal: Signal) {
     kill(Pid::from_raw(child.id().cast_signed()), signal).unwrap();
 }
 

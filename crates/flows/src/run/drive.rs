@@ -12,8 +12,8 @@ use super::{Report, Response, Runs};
 use crate::desk::Office;
 use crate::transcript::Transcript;
 use crate::{
-    Agent, Answer, Check, Desk, Driver, Ending, Error, Event, Fault, Outcome, Question, Request,
-    Result, Workflow, tokens,
+    Agent, Answer, Check, Desk, Ending, Error, Event, Fault, Outcome, Question, Request, Result,
+    Workflow, tokens,
 };
 
 /// A run in the hands of the process that holds the lock.
@@ -22,7 +22,8 @@ pub(super) struct Run<'a, W> {
     pub saved: Saved,
     pub folder: PathBuf,
     pub transcript: Transcript<'a>,
-    /// `None` when the calling agent plays the roles.
+    /// For a run that is resumed, it is hired only once the role that was cut short has been held
+    /// to its permit, as that role may have edited the config that names the agents.
     pub agent: Option<Box<dyn Agent>>,
 }
 
@@ -31,13 +32,18 @@ pub(super) fn to_json(workflow: &impl Workflow) -> Value {
 }
 
 impl<'a, W: Workflow> Run<'a, W> {
-    pub(super) fn new(runs: &'a Runs<'a, W>, saved: Saved, agent: Option<Box<dyn Agent>>) -> Self {
+    pub(super) fn new(runs: &'a Runs<'a, W>, saved: Saved) -> Self {
         let folder = saved.folder(runs.store());
-        Self { runs, transcript: Transcript::new(&folder, runs.operator), folder, saved, agent }
+        let transcript = Transcript::new(&folder, runs.operator);
+        Self { runs, transcript, folder, saved, agent: None }
     }
 
-    pub(super) fn begin(mut self) -> Result<Report> {
+    pub(super) fn begin(mut self, agent: Option<Box<dyn Agent>>) -> Result<Report> {
+        self.agent = agent;
         self.transcript.entry("Start", &self.saved.name);
+        if let Some(note) = self.saved.prompts.note() {
+            self.transcript.note(&note);
+        }
         self.save()?;
         match self.advance(Event::Started) {
             Ok(()) => self.drive(),
@@ -49,14 +55,14 @@ impl<'a, W: Workflow> Run<'a, W> {
     }
 
     pub(super) fn resume(mut self) -> Result<Report> {
-        if let (Step::Play(part), Some(_)) = (&self.saved.step, &self.agent) {
+        if let (Step::Play(part), false) = (&self.saved.step, self.saved.is_callers()) {
             self.clear_up_after(*part.clone())?;
         }
         self.drive()
     }
 
     pub(super) fn answer(mut self, response: Response) -> Result<Report> {
-        let is_callers = self.saved.driver == Driver::Caller;
+        let is_callers = self.saved.is_callers();
         match (self.saved.step.clone(), response) {
             (Step::Play(part), Response::Text(text)) if is_callers => self.hear(*part, Ok(text))?,
             (Step::Play(part), Response::Unavailable(why)) if is_callers => {
@@ -129,8 +135,8 @@ impl<'a, W: Workflow> Run<'a, W> {
                     let event = self.check(&check)?;
                     self.advance(event)?;
                 }
-                Step::Play(part) if self.agent.is_some() => self.play(*part)?,
-                Step::Play(_) => return self.save(),
+                Step::Play(_) if self.saved.is_callers() => return self.save(),
+                Step::Play(part) => self.play(*part)?,
                 Step::Ask(question) => match self.runs.operator.ask(&question)? {
                     Some(answer) => self.answered(&question, answer)?,
                     None => return self.leave(),
@@ -167,7 +173,7 @@ impl<'a, W: Workflow> Run<'a, W> {
         }
     }
 
-    fn answered(&mut self, question: &Question, answer: Answer) -> Result<()> {
+    pub(super) fn answered(&mut self, question: &Question, answer: Answer) -> Result<()> {
         let (said, answer) = match answer {
             Answer::Text(text) => {
                 let text = question.understand(&tokens::scrub(&text))?;

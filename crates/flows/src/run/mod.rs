@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use truegreen_core::digest;
 use truegreen_engine::Engine;
-use truegreen_system::{Store, process, remove_tree};
+use truegreen_system::{Shelf, Store, process, remove_tree};
 
 use self::drive::Run;
 pub use self::report::{Handout, Report, State};
@@ -87,7 +87,6 @@ impl<'a, W: Workflow> Runs<'a, W> {
     /// Goes as far as it can. If the same workflow with the same options is unfinished, resumes that.
     pub fn start(&self, workflow: W, driver: Driver, limit: Option<Duration>) -> Result<Report> {
         let _lock = self.lock()?;
-        let agent = self.hire(&driver)?;
         let state = drive::to_json(&workflow);
         let opening = digest([state.to_string()]);
         if let Some(earlier) = Saved::latest(self.store())?.filter(|saved| !saved.has_ended()) {
@@ -96,15 +95,17 @@ impl<'a, W: Workflow> Runs<'a, W> {
                 && (earlier.driver != Driver::Caller || driver == Driver::Caller);
             if is_same && !self.is_outdated(&earlier)? {
                 let time_limit = limit.or(earlier.time_limit);
-                return Run::new(self, Saved { driver, time_limit, ..earlier }, agent).resume();
+                return Run::new(self, Saved { driver, time_limit, ..earlier }).resume();
             }
             if earlier.left_at.is_none() {
                 let message = format!("a run of `{}` is unfinished in this tree", earlier.name);
                 let hint = "`truegreen flow next` resumes it, and `truegreen flow abort` ends it";
                 return Err(Error::new("unfinished_run", message, hint));
             }
-            Run::new(self, earlier, None).abort(false)?;
+            Run::new(self, earlier).abort(false)?;
         }
+        // An agent that cannot be had is refused while that leaves no run behind.
+        let agent = (driver != Driver::Caller).then(|| self.hire(&driver)).transpose()?;
         let saved = Saved {
             prompts: Prompts::of(self.engine.project())?,
             id: Saved::make_room(self.store())?,
@@ -123,7 +124,7 @@ impl<'a, W: Workflow> Runs<'a, W> {
         self.engine.project().remove_copy();
         self.engine.project().forget_checkpoints();
         self.store().prune_flows();
-        Run::new(self, saved, agent).begin()
+        Run::new(self, saved).begin(agent)
     }
 
     /// Resumes the run. One that waits for the calling agent, or has ended, is only shown.
@@ -133,8 +134,7 @@ impl<'a, W: Workflow> Runs<'a, W> {
         if saved.has_ended() {
             return self.report(&saved, false);
         }
-        let agent = self.hire(&saved.driver)?;
-        Run::new(self, saved, agent).resume()
+        Run::new(self, saved).resume()
     }
 
     /// `request` is the number of the request that this is meant for, if the caller knows it.
@@ -145,8 +145,21 @@ impl<'a, W: Workflow> Runs<'a, W> {
             let message = format!("the run is at request {}, not {number}", saved.requests);
             return Err(Error::usage(message, "`truegreen flow next` shows what it waits for"));
         }
-        let agent = self.hire(&saved.driver)?;
-        Run::new(self, saved, agent).answer(response)
+        Run::new(self, saved).answer(response)
+    }
+
+    /// Records a person's word on the question that has this [`Report::consent_id`], for a caller
+    /// that has no time to go on. `next` does that.
+    pub fn note_consent(&self, id: &str, given: bool, via: &str) -> Result<()> {
+        let _lock = self.lock()?;
+        let saved = self.latest()?;
+        let report = self.report(&saved, false)?;
+        let is_asked = report.consent_id().is_some_and(|asked| asked == id);
+        let question = report.question.filter(|_| is_asked).ok_or_else(|| {
+            let hint = "`truegreen flow next` says where it stands";
+            Error::usage("the run has moved on since that was asked", hint)
+        })?;
+        Run::new(self, saved).answered(&question, Answer::Consent { given, via: via.into() })
     }
 
     /// The latest run, if there has been one. Changes nothing, and needs no lock.
@@ -167,13 +180,13 @@ impl<'a, W: Workflow> Runs<'a, W> {
             Err(error) if error.code() == "state" && !undo => return self.set_aside(&error),
             found => found?.ok_or_else(no_run)?,
         };
-        Run::new(self, saved, None).abort(undo)
+        Run::new(self, saved).abort(undo)
     }
 
     /// Makes way past a run that cannot be read. Its transcript and patches stay.
     fn set_aside(&self, why: &Error) -> Result<Report> {
-        let shelf = self.store().folder(truegreen_system::Shelf::Flows);
-        let mut ids = self.store().list(truegreen_system::Shelf::Flows);
+        let shelf = self.store().folder(Shelf::Flows);
+        let mut ids = self.store().list(Shelf::Flows);
         ids.retain(|id| shelf.join(id).join("run.json").exists());
         let id = ids.pop().ok_or_else(no_run)?;
         remove_tree(&shelf.join(&id).join("run.json"))?;
@@ -194,8 +207,8 @@ impl<'a, W: Workflow> Runs<'a, W> {
         Saved::latest(self.store())?.ok_or_else(no_run)
     }
 
-    fn hire(&self, driver: &Driver) -> Result<Option<Box<dyn Agent>>> {
-        (*driver != Driver::Caller).then(|| self.operator.hire(driver, &self.engine)).transpose()
+    fn hire(&self, driver: &Driver) -> Result<Box<dyn Agent>> {
+        self.operator.hire(driver, &self.engine)
     }
 
     /// Whether the files have changed since the run was left.

@@ -15,6 +15,7 @@ use crate::{
 
 /// In the run's folder, for a subagent to read.
 pub(super) const PROMPT_FILE: &str = "prompt.md";
+const LOG_FILE: &str = "agent.log";
 /// How many undone files a note names.
 const MOST_NAMED: usize = 5;
 
@@ -51,7 +52,8 @@ impl<W: Workflow> Run<'_, W> {
     /// Has our own agent play the part.
     pub(super) fn play(&mut self, part: Part) -> Result<()> {
         let (role, site) = (part.assignment.role, self.workflow()?.site());
-        let (agent, log) = (self.agent.as_mut().expect("it was hired"), self.folder.join("log"));
+        let agent = self.agent.take().map_or_else(|| self.runs.hire(&self.saved.driver), Ok)?;
+        let (agent, log) = (self.agent.insert(agent), self.folder.join(LOG_FILE));
         let said = agent.ask(&Turn {
             role,
             session: &part.session,
@@ -75,7 +77,7 @@ impl<W: Workflow> Run<'_, W> {
     }
 
     pub(super) fn take_log(&self) {
-        let log = self.folder.join("log");
+        let log = self.folder.join(LOG_FILE);
         if let Some(bytes) = std::fs::read(&log).ok().filter(|bytes| !bytes.is_empty()) {
             self.transcript.entry("The agent's log", &String::from_utf8_lossy(&bytes));
         }

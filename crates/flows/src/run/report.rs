@@ -11,7 +11,7 @@ use super::part::PROMPT_FILE;
 use super::saved::{Part, Saved, Step};
 use super::words;
 use crate::transcript::Transcript;
-use crate::{Driver, Ending, Permit, Question, Role};
+use crate::{Ending, Permit, Question, Role};
 
 /// Where a run of a workflow stands.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -113,7 +113,7 @@ impl Report {
             notes: saved.told.notes.clone(),
             ..Self::blank(&saved.name, &saved.id, folder)
         };
-        let is_callers = saved.driver == Driver::Caller;
+        let is_callers = saved.is_callers();
         report.state = match &saved.step {
             Step::Ended(outcome) => {
                 (report.summary, report.details) =
@@ -141,6 +141,11 @@ impl Report {
     pub fn consent_id(&self) -> Option<String> {
         let question = self.question.as_ref().filter(|question| question.needs_consent)?;
         Some(digest([&self.run, &self.request.to_string(), &question.text])[..16].to_owned())
+    }
+
+    /// A chat reply is weak proof of a person, so it serves for a draft pull request alone.
+    pub fn takes_a_chat_reply(&self) -> bool {
+        matches!(self.workflow.as_str(), "pr" | "build") && self.consent_id().is_some()
     }
 
     /// Whether nothing more will happen in this run.

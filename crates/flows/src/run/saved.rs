@@ -94,6 +94,10 @@ impl Saved {
         Ok(store.write(Shelf::Flows, &format!("{}/run", self.id), self)?)
     }
 
+    pub(super) fn is_callers(&self) -> bool {
+        self.driver == Driver::Caller
+    }
+
     pub(super) fn has_ended(&self) -> bool {
         matches!(self.step, Step::Ended(_))
     }

@@ -30,6 +30,12 @@ pub(super) fn next(report: &Report) -> String {
             };
             format!("{}\n\n{}{unavailable}", who_plays(handout), with_text("THE JSON"))
         }
+        _ if report.takes_a_chat_reply() => {
+            "Only a person can answer this. They run, in their own terminal: truegreen flow next\n\
+             Where truegreen's hooks are installed, their plain yes in the chat serves too. For that, \
+             show them the above, and end your turn with this one question: Open the draft pull request?"
+                .to_owned()
+        }
         (_, Some(question)) if question.needs_consent => {
             "Only a person can answer this. They run, in their own terminal: truegreen flow next"
                 .to_owned()
