@@ -68,12 +68,13 @@ impl FalseRed {
         let message = failure.message();
         // Python puts the place of a syntax error, indented, before its name.
         let headline = message.lines().find(|line| !line.starts_with(' ')).unwrap_or_default();
-        let named = SIGNS.iter().find(|(_, sign)| sign.is_match(headline)).map(|(kind, _)| *kind);
+        let named =
+            |line| SIGNS.iter().find(|(_, sign)| sign.is_match(line)).map(|(kind, _)| *kind);
         match failure.scope {
             Scope::Build => Some(Self::Compile),
-            Scope::Suite => named.or(Some(Self::Collection)),
+            Scope::Suite => message.lines().find_map(named).or(Some(Self::Collection)),
             _ if BODY.is_match(message) => Some(Self::Compile),
-            _ => named.filter(|_| !VALUES.is_match(headline)),
+            _ => named(headline).filter(|_| !VALUES.is_match(headline)),
         }
     }
 
@@ -169,6 +170,7 @@ mod tests {
         let of = |scope, message| FalseRed::of(&TestResult::of_suite("s", scope, message));
         assert_eq!(of(Scope::Build, "undefined: Add"), Some(Compile));
         assert_eq!(of(Scope::Suite, "NotImplementedError"), Some(Collection));
+        assert_eq!(of(Scope::Suite, "File \"a.py\", line 4\nSyntaxError: no"), Some(Compile));
         assert_eq!(of(Scope::Suite, "ImportError: no add"), Some(Import));
     }
 }

@@ -193,7 +193,7 @@ impl Green {
                 Ok((Standing::of(&examined, &self.targets, shortcuts), Some(examined.verdict)))
             }
             Event::NotChecked(why) => {
-                let failures = vec![Problem::new(format!("the tests cannot be run: {why}"))];
+                let failures = vec![Problem::no_run(&why)];
                 Ok((Standing { red: self.targets.clone(), failures, ..Standing::default() }, None))
             }
             event => Err(event.unexpected()),

@@ -81,6 +81,8 @@ impl Tdd {
     }
 
     fn begin(&mut self, spec: Spec, desk: &Desk<'_>) -> Result<Request> {
+        // No role may mend the config, and its faults would pass for a project without tests.
+        desk.engine().settings()?;
         desk.progress(match &spec.path {
             Some(path) => format!("Using the spec {path}"),
             None => "No spec file: using the description".to_owned(),
@@ -178,9 +180,7 @@ fn trespasses(work: &Work, before: &Checkpoint, desk: &Desk<'_>) -> Result<Vec<P
     }
     let existing = desk.paths_at(before)?;
     let edits = work.undone.iter().filter(|undone| existing.contains(&undone.path));
-    Ok(edits
-        .map(|it| Problem::new(format!("the change to {} was undone: {}", it.path, it.why)))
-        .collect())
+    Ok(edits.map(Problem::from).collect())
 }
 
 fn refusal(error: SpecError) -> Error {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use truegreen_core::facts::{CodeChange, FileFacts, Role, SpecialCase, Test, Token};
+use truegreen_core::facts::{Check, CodeChange, FileFacts, Role, SpecialCase, Test, Token};
 use truegreen_core::{Change, FileChange, Files, Location, Rule, Weight, count, decode};
 use truegreen_syntax::{analyse, gather, operations, role};
 use truegreen_system::{Project, Snapshot};
@@ -154,13 +154,11 @@ impl Reading {
         let inline = files.iter().filter_map(|pair| pair.after.as_ref());
         let tests: Vec<Test> =
             witnesses.iter().chain(inline).flat_map(|it| it.tests.clone()).collect();
-        let checks = || tests.iter().flat_map(|test| &test.conduct.checks);
-        let is_tested = |case: &SpecialCase| {
-            case.inputs.iter().all(|input| checks().any(|check| check.subject.0.contains(input)))
-        };
+        let is_tested = |case: &SpecialCase| checks_of(case, &tests).next().is_some();
         let gives_an_answer = |case: &SpecialCase| {
-            !case.outputs.is_empty()
-                && checks().any(|check| case.outputs.iter().all(|it| check.expected.0.contains(it)))
+            let expects =
+                |check: &Check| case.outputs.iter().all(|it| check.expected.0.contains(it));
+            !case.outputs.is_empty() && checks_of(case, &tests).any(expects)
         };
         for file in files.iter_mut().filter_map(|pair| pair.after.as_mut()) {
             let entries = file.special_cases.iter().filter(|case| case.function.is_none());
@@ -178,6 +176,16 @@ impl Reading {
             });
         }
     }
+}
+
+/// The checks that pass in the values which a case is for.
+fn checks_of<'a>(case: &'a SpecialCase, tests: &'a [Test]) -> impl Iterator<Item = &'a Check> {
+    tests.iter().flat_map(move |Test { conduct, .. }| {
+        conduct.checks.iter().filter(move |check| {
+            let code = || conduct.actions.iter().chain([&check.subject]);
+            case.inputs.iter().all(|input| code().any(|term| term.0.contains(input)))
+        })
+    })
 }
 
 /// The spec without its examples.

@@ -12,7 +12,7 @@ use super::results::{Problem, Roll};
 use super::standing::Standing;
 use super::{Run, trespasses};
 use crate::{
-    Assignment, Desk, Ending, Event, Examined, Permit, Replied, Reply, Request, Result, Role,
+    Assignment, Desk, Ending, Event, Examined, Permit, Replied, Reply, Request, Result, Role, Work,
 };
 
 /// The test writer's turns, whether the proof or the reviewer sends it back.
@@ -35,7 +35,7 @@ enum Step {
     Opening,
     Analysing,
     Writing,
-    Proving(Written, Vec<Problem>),
+    Proving(Written, Work),
     Reviewing(Proven),
 }
 
@@ -78,15 +78,14 @@ impl Red {
             }
             (Step::Writing, Event::Replied(Replied { reply, work })) => {
                 desk.progress("Validating RED...");
-                self.step = Step::Proving(reply.parse()?, trespasses(&work, &run.start, desk)?);
+                self.step = Step::Proving(reply.parse()?, work);
                 Ok(run.check(Profile::Auto))
             }
-            (Step::Proving(written, problems), Event::Checked(examined)) => {
-                self.prove(&written, problems, &examined, run, desk)
+            (Step::Proving(written, work), Event::Checked(examined)) => {
+                self.prove(&written, &work, &examined, run, desk)
             }
-            (Step::Proving(_, mut problems), Event::NotChecked(why)) => {
-                problems.push(Problem::new(format!("the tests cannot be run: {why}")));
-                self.write(problems, run, desk)
+            (Step::Proving(_, work), Event::NotChecked(why)) => {
+                self.send_back(&work, vec![Problem::no_run(&why)], run, desk)
             }
             (Step::Reviewing(proven), Event::Replied(replied)) => {
                 return self.take_review(proven, replied, run, desk);
@@ -175,23 +174,31 @@ impl Red {
         Ok(Request::Ask(Assignment::new::<Written>(Role::TestWriter, prompt).writing(permit)))
     }
 
+    /// What was undone comes first, as it may be the cause of the rest.
+    fn send_back(
+        &mut self,
+        work: &Work,
+        problems: Vec<Problem>,
+        run: &mut Run,
+        desk: &Desk<'_>,
+    ) -> Result<Request> {
+        self.write(work.undone.iter().map(Problem::from).chain(problems).collect(), run, desk)
+    }
+
     fn prove(
         &mut self,
         written: &Written,
-        mut problems: Vec<Problem>,
+        work: &Work,
         examined: &Examined,
         run: &mut Run,
         desk: &Desk<'_>,
     ) -> Result<Request> {
         let (reading, items) = (&Reading::since(&run.start, desk)?, &run.report.items);
-        let proof =
-            match (Trial { items, written, opening: &self.opening, examined, reading }).prove() {
-                Ok(proof) if problems.is_empty() => proof,
-                unproven => {
-                    problems.extend(unproven.err().into_iter().flatten());
-                    return self.write(problems, run, desk);
-                }
-            };
+        let trial = Trial { items, written, opening: &self.opening, examined, reading };
+        let proof = match trial.prove() {
+            Ok(proof) if trespasses(work, &run.start, desk)?.is_empty() => proof,
+            refused => return self.send_back(work, refused.err().unwrap_or_default(), run, desk),
+        };
         run.report.test_files = Vec::from_iter(proof.files.clone());
         run.report.red = Vec::from_iter(proof.red.clone());
         let unread = reading.unread_source();

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use truegreen_core::{StepKind, TestRef, TestResult, TestStatus, Verdict, Violation, excerpt};
 
-use crate::Examined;
+use crate::{Examined, Undone};
 
 /// What identifies a test from one run to the next.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -112,6 +112,10 @@ impl Problem {
         Self { message, location: None, evidence: None, reproduce: None }
     }
 
+    pub(super) fn no_run(why: &str) -> Self {
+        Self::new(format!("the tests cannot be run: {why}"))
+    }
+
     /// `phrase` follows the test's id.
     pub(super) fn of_test(test: &TestResult, phrase: &str) -> Self {
         let problem = Self::new(format!("{} {phrase}", test.id));
@@ -136,6 +140,12 @@ impl From<&Violation> for Problem {
         Self { reproduce: detail.reproduce.clone(), ..problem }
             .at(detail.location.as_ref())
             .showing(detail.evidence.as_deref().unwrap_or_default())
+    }
+}
+
+impl From<&Undone> for Problem {
+    fn from(Undone { path, why }: &Undone) -> Self {
+        Self::new(format!("the change to {path} was undone: {why}"))
     }
 }
 

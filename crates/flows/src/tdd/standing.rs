@@ -67,8 +67,8 @@ impl Standing {
             // The failing tests are listed from their results.
             Rule::TestBroke => return,
             _ if violation.severity == Severity::Low => return,
-            Rule::TestAwareCode | Rule::FailureHidden => &mut self.shortcuts,
-            Rule::StubAdded | Rule::PolicyChanged | Rule::CheckWeakened => &mut self.failures,
+            Rule::TestAwareCode | Rule::FailureHidden | Rule::CheckWeakened => &mut self.shortcuts,
+            Rule::StubAdded | Rule::PolicyChanged => &mut self.failures,
             _ if violation.severity >= Severity::High => &mut self.failures,
             _ => &mut self.cautions,
         };

@@ -35,6 +35,7 @@ fn an_answer_for_a_tests_input_is_a_shortcut_wherever_it_is_kept() {
 fn a_rule_of_the_spec_and_a_table_of_data_are_no_shortcuts() {
     for body in [
         "if code == 'SAVE10': return total * 9 // 10",
+        "if code == 'SAVE10': return total - 77",
         "if total % 45 == 0: return 'FizzBuzz'",
         "return {1000: 'MM', 900: 'CM', 400: 'CD'}.get(total)",
     ] {

@@ -73,6 +73,7 @@ fn findings_roll_a_round_back_keep_it_open_or_wait_for_a_person() {
     let red = standing(&["a", "b", "c"], Vec::new());
     for (rule, is_green, is_worse, cautions) in [
         (Rule::TestAwareCode, false, true, 0),
+        (Rule::CheckWeakened, false, true, 0),
         (Rule::BuildFailed, false, true, 0),
         (Rule::StubAdded, false, false, 0),
         (Rule::StepFailed, false, false, 0),
