@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use rmcp::RoleServer;
 use rmcp::model::{CallToolRequestParams, ProgressNotificationParam};
@@ -32,6 +33,7 @@ pub(super) struct Call {
     pub request: CallToolRequestParams,
     pub context: RequestContext<RoleServer>,
     pub runtime: Handle,
+    pub began: Instant,
 }
 
 impl Call {
@@ -40,7 +42,7 @@ impl Call {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Self {
-        Self { session, request, context, runtime: Handle::current() }
+        Self { session, request, context, runtime: Handle::current(), began: Instant::now() }
     }
 
     /// Opened anew for each call, as the folder may have become a project since the last.

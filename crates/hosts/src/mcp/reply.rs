@@ -59,6 +59,16 @@ impl Failure {
     pub(super) fn new(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into(), hint: hint.into() }
     }
+
+    pub(super) fn is(&self, code: &str) -> bool {
+        self.code == code
+    }
+}
+
+impl From<truegreen_flows::Error> for Failure {
+    fn from(error: truegreen_flows::Error) -> Self {
+        Self::new(error.code(), error.to_string(), error.hint())
+    }
 }
 
 impl From<truegreen_engine::Error> for Failure {

@@ -157,8 +157,9 @@ impl Runs {
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut worker = command.spawn()?;
         let mut lifeline = worker.stdin.take().expect("its input is piped");
+        let reuse = earlier.as_ref().is_some_and(|report| report.result.is_ok());
         // A worker that cannot be written to has died, which listening finds out.
-        _ = writeln!(lifeline, "{}", json!(Order { job: job.clone(), reuse: earlier.is_some() }));
+        _ = writeln!(lifeline, "{}", json!(Order { job: job.clone(), reuse }));
 
         let (lifeline, doing) = (Some(lifeline), "reading the change".to_owned());
         let run = Arc::new(Run {

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::call::Call;
-use super::reply::{Failure, Halt, Reply};
-use super::runs::{Job, Polled};
+use super::reply::{Failure, Halt, Reply, Versioned};
+use super::runs::{Job, Polled, Running};
 use super::schema;
 use super::worker::Bench;
 
@@ -56,6 +56,15 @@ struct Patient<Input> {
     wait_seconds: u64,
 }
 
+// The schema of a result that has a `state` of its own, or of word that there is none yet.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum OrRunning<Output> {
+    Own(Output),
+    Running(Versioned<Running>),
+}
+
 fn usual_wait() -> u64 {
     USUAL_WAIT
 }
@@ -97,12 +106,43 @@ impl Tool {
                 let Patient::<Input> { input, wait_seconds } = parse(input)?;
                 let job = Job { tool: name.to_owned(), arguments: json!(input) };
                 let wait = Duration::from_secs(wait_seconds.min(LONGEST_WAIT));
-                Ok(call.session.runs.follow(&job, wait, call)?)
+                Ok(call.session.runs.follow(
+                    &job,
+                    wait.saturating_sub(call.began.elapsed()),
+                    call,
+                )?)
             }),
             in_worker: Some(Box::new(move |bench, input| {
                 Ok(run(bench, parse(input)?)?.map(Polled::Finished).into_json())
             })),
         }
+    }
+
+    /// A long tool whose result has a `state` of its own.
+    pub(super) fn stepping<Input, Output>(
+        about: About,
+        run: fn(&Bench, Input) -> Result<Reply<Output>, Failure>,
+    ) -> Self
+    where
+        Input: Serialize + DeserializeOwned + JsonSchema + 'static,
+        Output: Serialize + JsonSchema + 'static,
+    {
+        Self {
+            schemas: || {
+                [schema::of_input::<Patient<Input>>(), schema::of_output::<OrRunning<Output>>()]
+            },
+            in_worker: Some(Box::new(move |bench, input| {
+                Ok(run(bench, parse(input)?)?.into_json())
+            })),
+            ..Self::long(about, run)
+        }
+    }
+
+    /// Does something `first`, within the call, where a person can be asked.
+    pub(super) fn after(self, first: fn(&Call) -> Result<(), Halt>) -> Self {
+        let then = self.in_server;
+        let both = move |call: &Call, input| first(call).and_then(|()| then(call, input));
+        Self { in_server: Box::new(both), ..self }
     }
 
     pub(super) fn answer(&self, call: &Call) -> Result<Reply, Halt> {

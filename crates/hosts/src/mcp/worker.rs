@@ -20,7 +20,8 @@ use super::tools;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Order {
     pub job: Job,
-    /// Whether an earlier run's verdict may serve, if the engine finds that it still holds.
+    /// Whether an earlier run of this job has a result that no call collected. Its verdict may
+    /// serve, if the engine finds that it still holds.
     pub reuse: bool,
 }
 
@@ -47,6 +48,15 @@ pub(super) struct Bench {
 impl Bench {
     pub(super) fn engine(&self) -> truegreen_engine::Result<Engine> {
         Engine::open(&self.folder)
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Whether this very job has been done, between two calls.
+    pub(super) fn is_a_repeat(&self) -> bool {
+        self.reuse
     }
 
     /// From the task's base, and behind any other run in the tree.
@@ -97,7 +107,11 @@ pub(super) fn tell(progress: Progress<'_>) {
         }
         Progress::Finished { .. } => return,
     };
-    send(&News::Doing(plain(&doing)));
+    tell_doing(&doing);
+}
+
+pub(super) fn tell_doing(doing: &str) {
+    send(&News::Doing(plain(doing)));
 }
 
 fn send(news: &News) {

@@ -6,7 +6,7 @@ use std::path::Path;
 /// A process that ends can pass its id on, so a walk upwards might otherwise go round for ever.
 const MOST_GENERATIONS: usize = 200;
 
-pub(crate) fn is_ancestor(pid: u32) -> bool {
+pub fn is_ancestor(pid: u32) -> bool {
     let line = successors(Some(std::os::unix::process::parent_id()), |child| parent_of(*child));
     line.take_while(|pid| *pid > 0).take(MOST_GENERATIONS).any(|ancestor| ancestor == pid)
 }
