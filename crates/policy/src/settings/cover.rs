@@ -22,6 +22,8 @@ pub struct Cover {
     /// A shell line that installs the target's dependencies.
     pub setup: Option<String>,
     pub network: Network,
+    /// `None` takes the strongest that works.
+    pub sandbox: Option<Enforcer>,
     /// The names of more variables that the target's code gets.
     pub env: Vec<String>,
     /// More paths that the target's code may read. Each starts with `/` or `~/`.
@@ -42,6 +44,13 @@ pub enum Network {
     Always,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Enforcer {
+    Bubblewrap,
+    Landlock,
+}
+
 impl Cover {
     pub const MOST_LOOKBACK_DAYS: u32 = 365;
 }
@@ -56,6 +65,7 @@ impl Default for Cover {
             lookback_days: 7,
             setup: None,
             network: Network::Never,
+            sandbox: None,
             env: Vec::new(),
             readable: Vec::new(),
             agent_writable: AGENT_FOLDERS.split_whitespace().map(str::to_owned).collect(),
@@ -74,6 +84,7 @@ pub(super) struct RawCover {
     lookback_days: Option<Spanned<i64>>,
     setup: Option<String>,
     network: Network,
+    sandbox: Option<Enforcer>,
     env: Vec<Spanned<String>>,
     readable: Vec<Spanned<String>>,
     agent_writable: Option<Vec<Spanned<String>>>,
@@ -132,6 +143,7 @@ impl Source<'_> {
             lookback_days: days.map_or(Ok(usual.lookback_days), |days| self.days(days))?,
             setup: raw.setup.clone().filter(|line| !line.trim().is_empty()),
             network: raw.network,
+            sandbox: raw.sandbox,
             env: all(&raw.env, &VARIABLE)?,
             readable: all(&raw.readable, &PATH)?,
             agent_writable: agent_writable.map_or(Ok(usual.agent_writable), |it| all(it, &PATH))?,

@@ -9,7 +9,7 @@ mod tests;
 use serde::Deserialize;
 
 pub use self::agents::{Agents, Casting, Launch, ROLES};
-pub use self::cover::{Cover, Network};
+pub use self::cover::{Cover, Enforcer, Network};
 pub use self::learn::Learn;
 use crate::parse::Source;
 use crate::{Config, ConfigError};

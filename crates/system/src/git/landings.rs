@@ -24,6 +24,10 @@ pub struct LandedFile {
 }
 
 impl Git {
+    pub fn tree_of(&self, commit: &str) -> Result<String> {
+        self.text(&["rev-parse", "--verify", &format!("{commit}^{{tree}}")])
+    }
+
     /// The newest first, back to `since` in seconds of Unix time.
     pub fn landings(&self, head: &str, since: i64, most: usize) -> Result<Vec<Landing>> {
         let (since, most) = (format!("--max-age={since}"), format!("--max-count={most}"));

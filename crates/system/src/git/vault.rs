@@ -36,6 +36,18 @@ impl Vault {
     /// An empty one, in place of whatever is at `folder`, for ids as long as `id`.
     pub fn create(folder: &Path, id: &str) -> Result<Self> {
         remove_tree(folder)?;
+        Self::init(folder, id)
+    }
+
+    /// Makes `folder` a repository that ignores all in it, by a rule that only Git itself reads.
+    pub(crate) fn blind(folder: &Path) -> Result<()> {
+        let rule = folder.join(".git/everything");
+        Self::init(folder, "")?
+            .run(&["config", "core.excludesFile", &rule.to_string_lossy()], [])?;
+        Ok(fs_err::write(rule, "*\n")?)
+    }
+
+    fn init(folder: &Path, id: &str) -> Result<Self> {
         fs_err::create_dir_all(folder.join(".git/info"))?;
         let vault = Self::open(folder);
         let format = if id.len() == 64 { "--object-format=sha256" } else { "--object-format=sha1" };

@@ -1,0 +1,70 @@
+//! Which changes are to tests alone.
+
+use truegreen_core::facts::Role;
+use truegreen_core::paths::{extension, name};
+use truegreen_syntax::{analyse, role};
+use truegreen_system::{Content, Difference};
+
+/// Agents, build tools and Git obey files of these names, even in a test folder.
+const OBEYED: &str = "agents.md claude.md gemini.md dockerfile containerfile codeowners build \
+    build.bazel jenkinsfile justfile";
+const SETTINGS: [&str; 6] = ["yml", "yaml", "json", "toml", "ini", "cfg"];
+
+/// What makes a change more than one to tests, to follow its path.
+pub(super) fn objection(change: &Difference) -> Option<&'static str> {
+    let path = &change.path;
+    let is_odd = |it: char| it.is_control() || it == '\\' || it > '\u{10_0000}';
+    match role(path) {
+        _ if path.contains(is_odd) => Some("has a name that not every system can hold"),
+        role if role.is_for_tests() && !is_settings(path) => None,
+        Role::Source if extension(path) == "rs" => {
+            let sides = production(path, &change.before).zip(production(path, &change.after));
+            let is_same = sides.is_some_and(|(before, after)| are_alike(&before, &after));
+            (!is_same).then_some("was changed outside its `#[cfg(test)]` items")
+        }
+        _ => Some("is not a test, a test helper or a fixture"),
+    }
+}
+
+fn is_settings(path: &str) -> bool {
+    let name = name(path).to_ascii_lowercase();
+    let folder = path.rsplit('/').nth(1);
+    path.split('/').any(|part| part.starts_with('.'))
+        || OBEYED.split_whitespace().any(|obeyed| obeyed == name)
+        || name.starts_with("docker-compose")
+        // `specs/openapi.yaml` specifies the product.
+        || matches!(folder, Some("spec" | "specs")) && SETTINGS.contains(&extension(path))
+}
+
+/// The stretches between a file's test items. `None` if it cannot be read exactly.
+fn production<'a>(path: &str, side: &'a Option<Content>) -> Option<Vec<&'a [u8]>> {
+    let Some(content) = side else { return Some(Vec::new()) };
+    let mut regions = analyse(path, str::from_utf8(&content.bytes).ok()?)?.test_regions;
+    regions.sort_unstable();
+    let (mut stretches, mut from) = (Vec::new(), 0);
+    for region in regions {
+        stretches.extend(content.bytes.get(from..region.start));
+        from = region.end.max(from);
+    }
+    stretches.extend(content.bytes.get(from..));
+    Some(stretches.into_iter().map(<[u8]>::trim_ascii).filter(|it| !it.is_empty()).collect())
+}
+
+/// Equal byte for byte, but for the white space where either side has a break.
+fn are_alike(before: &[&[u8]], after: &[&[u8]]) -> bool {
+    let mut waiting = [before.iter(), after.iter()];
+    let mut rest: [&[u8]; 2] = [&[], &[]];
+    loop {
+        for (rest, waiting) in rest.iter_mut().zip(&mut waiting) {
+            *rest = match rest.trim_ascii_start() {
+                [] => waiting.next().copied().unwrap_or_default(),
+                more => more,
+            };
+        }
+        let common = rest[0].len().min(rest[1].len());
+        if common == 0 || rest[0][..common] != rest[1][..common] {
+            return rest[0] == rest[1];
+        }
+        rest = rest.map(|rest| &rest[common..]);
+    }
+}

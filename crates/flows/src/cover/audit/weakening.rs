@@ -1,0 +1,92 @@
+//! Finds the edits by which the tests would check less, with the gate's own reading of them.
+
+use std::collections::BTreeMap;
+
+use truegreen_core::facts::{CodeChange, Fate, Role};
+use truegreen_core::{Change, FileChange, Files, Finding, Rule, Weight};
+use truegreen_syntax::role;
+use truegreen_system::{Content, Difference};
+
+use super::text;
+use crate::cover::merges::{bare_lines, matches};
+use crate::cover::refusal::{Reason, Refusal};
+
+pub(super) fn find(changes: &[&Difference], baseline: &dyn Files) -> Vec<Refusal> {
+    let files = changes.iter().map(|change| match change.before {
+        Some(_) => FileChange::Edited(change.path.clone()),
+        None => FileChange::Added(change.path.clone()),
+    });
+    let after = Overlay::new(baseline, changes);
+    let code = truegreen_syntax::gather(&Change { files: files.collect() }, baseline, &after);
+    let audit = truegreen_audit::audit(&code);
+
+    // The gate only notes a new test that asserts nothing. Here it would pass for coverage.
+    let counts = |finding: &Finding| match finding.rule {
+        Rule::CheckWeakened => true,
+        Rule::SuppressionAdded | Rule::StubAdded => false,
+        _ => finding.weight != Weight::Note,
+    };
+    let found = audit.standing().into_iter().filter(counts).map(|finding| {
+        let refusal = Refusal::new(Reason::Weakened, finding.message);
+        let path = finding.location.map(|place| place.path);
+        Refusal { path, ..refusal.showing(finding.evidence.as_deref()) }
+    });
+    let unexplained = audit.tests.iter().filter(|it| it.fate != Fate::Kept && it.finding.is_none());
+    let altered = unexplained.map(|test| {
+        let what = format!("has the test `{}`, which {}", test.base.names.join("."), test.phrase);
+        Refusal::of(Reason::Weakened, &test.base.path, &what)
+    });
+    let mut refusals: Vec<Refusal> = found.chain(altered).collect();
+    for Difference { path, .. } in changes.iter().filter(|it| is_rewritten_unseen(it, &code)) {
+        if refusals.iter().all(|known| known.path.as_ref() != Some(path)) {
+            refusals.push(Refusal::of(
+                Reason::Weakened,
+                path,
+                "lost lines, and may only gain some",
+            ));
+        }
+    }
+    refusals
+}
+
+/// No reading can tell what an edit to a helper, a fixture or an unknown language does to a test.
+fn is_rewritten_unseen(change: &Difference, code: &CodeChange) -> bool {
+    let path = &change.path;
+    let is_read = role(path) != Role::TestSupport
+        && code.after().any(|file| file.path == *path)
+        && code.not_analysed.iter().all(|gap| gap.path != *path);
+    if is_read || !role(path).is_for_tests() {
+        return false;
+    }
+    let (before, after) = (text(&change.before), text(&change.after));
+    let old = bare_lines(&before);
+    change.before.as_ref().is_some_and(|before| before.text().is_none())
+        || matches(&old, &bare_lines(&after)).len() < old.len()
+}
+
+/// The baseline, with the changes made to it.
+struct Overlay<'a> {
+    baseline: &'a dyn Files,
+    changed: BTreeMap<&'a str, &'a Content>,
+    paths: Vec<String>,
+}
+
+impl<'a> Overlay<'a> {
+    fn new(baseline: &'a dyn Files, changes: &[&'a Difference]) -> Self {
+        let changed = changes.iter().filter_map(|it| Some((&*it.path, it.after.as_ref()?)));
+        let added = changes.iter().map(|it| &it.path).filter(|path| !baseline.contains(path));
+        let mut paths: Vec<String> = baseline.paths().iter().chain(added).cloned().collect();
+        paths.sort_unstable();
+        Self { baseline, changed: changed.collect(), paths }
+    }
+}
+
+impl Files for Overlay<'_> {
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn text(&self, path: &str) -> Option<String> {
+        self.changed.get(path).map_or_else(|| self.baseline.text(path), |content| content.text())
+    }
+}
