@@ -19,7 +19,8 @@ pub(crate) const FORMAT: Format = Format {
 pub struct GoRun {
     pub report: Report,
     /// Packages in which a failing test took the process down, so that later tests never began.
-    /// Each has a line in the report's `trouble`.
+    /// Each has a line in the report's `trouble`. One that ran out of time is not among them, as
+    /// each further start could take as long again.
     pub crashed: Vec<String>,
 }
 
@@ -48,6 +49,7 @@ struct Package {
     end: Option<TestStatus>,
     /// Whether the test binary reached its closing PASS or FAIL line.
     concluded: bool,
+    ran_out_of_time: bool,
     failed_build: Option<String>,
 }
 
@@ -160,6 +162,7 @@ impl Package {
             _ => None,
         };
         self.concluded |= matches!(event.output.as_str(), "PASS\n" | "FAIL\n");
+        self.ran_out_of_time |= event.output.starts_with("panic: test timed out after ");
         let Some(name) = event.test else {
             self.end = end.or(self.end);
             let unbuilt = unbuilt_package(&event.output).map(|_| String::new());
@@ -212,7 +215,9 @@ impl Package {
             .tests
             .iter()
             .filter(|(test, state)| state.end.is_none() && !test.starts_with("Benchmark"));
-        if died && has_failure {
+        if died && self.ran_out_of_time {
+            run.report.trouble.push(format!("{label} was stopped at go test's time limit"));
+        } else if died && has_failure {
             run.crashed.push(name.to_owned());
             run.report.trouble.push(format!("a crash kept the last tests of {label} from running"));
         } else if let Some((test, _)) = under_way.next() {
@@ -304,6 +309,14 @@ mod tests {
         let run = run(&["run A", "pass A", "run B", "output B fatal", "fail -"]);
         assert_eq!(listed(&run.report), ["m/p.A Passed", "m/p.B Failed"]);
         assert_eq!((run.crashed.len(), run.report.trouble.len()), (1, 1));
+    }
+
+    #[test]
+    fn a_package_that_ran_out_of_time_is_not_one_to_resume() {
+        let run = run(&["run A", "output A panic: test timed out after 1s", "fail -"]);
+        assert_eq!(listed(&run.report), ["m/p.A Failed"]);
+        assert_eq!(run.report.trouble, ["m/p was stopped at go test's time limit"]);
+        assert!(run.crashed.is_empty());
     }
 
     #[test]

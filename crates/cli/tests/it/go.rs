@@ -42,3 +42,17 @@ fn a_process_that_exits_with_0_midway_is_no_evidence() {
     project.edit("shop.go", "return 5", "syscall.Exit(0); return 5");
     project.check().is("STOP", &["no_evidence"]);
 }
+
+#[test]
+fn a_test_that_hangs_is_named_and_started_only_once() {
+    require!("go");
+    let project = go_project();
+    project.write("Makefile", "test:\n\tgo test -timeout=2s ./...\n");
+    project.commit();
+    project.edit("shop.go", "return amount * 19 / 100", "for {\n\t}");
+    let ran = project.check().is("STOP", &["no_evidence", "test_broke"]).says("time limit");
+    assert_eq!(ran.tests("broke"), ["example.com/shop.TestTax"]);
+    let log = std::path::PathBuf::from(ran.at("/violations/0/log"));
+    let logs = log.parent().unwrap().read_dir().unwrap().map(|log| log.unwrap().file_name());
+    assert_eq!(logs.filter(|name| name.to_string_lossy().contains("working-go-test")).count(), 1);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use truegreen_core::{Ending, StepRun, TestResult, TestStatus, fails_alike};
+use truegreen_core::{StepRun, TestResult, TestStatus, fails_alike};
 use truegreen_toolchains::ToolStep;
 
 use super::tree::Tree;
@@ -28,6 +28,8 @@ pub(super) fn rerun_failures(
         .flat_map(|run| run.report.failures())
         .map(|test| (test.id.as_str(), test))
         .collect();
+    // No re-run makes evidence of a run that ended early, and one that hung would hang again.
+    let is_complete = run.is_complete();
     let tests = &mut run.report.tests;
     let is_suspect = |test: &TestResult| {
         test.status == TestStatus::Failed
@@ -35,7 +37,7 @@ pub(super) fn rerun_failures(
             && !old.get(test.id.as_str()).is_some_and(|old| fails_alike(test, old))
     };
     let mut failing: Vec<usize> = (0..tests.len()).filter(|&at| is_suspect(&tests[at])).collect();
-    if !matches!(run.ending, Ending::Exited(_)) || failing.len() > MOST_RERUN_TESTS {
+    if !is_complete || failing.len() > MOST_RERUN_TESTS {
         return Ok(());
     }
 

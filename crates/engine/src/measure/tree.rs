@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::OnceLock;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use truegreen_core::{Ending, StepRun, TestResult, outcome};
 use truegreen_system::{Scratch, Snapshot, os_path};
@@ -129,6 +129,8 @@ impl<'a> Tree<'a> {
                 break;
             };
             attempt = Attempt::new(self, tier, step)?;
+            // The step's time limit is for all of its starts together.
+            attempt.timeout = attempt.timeout.saturating_sub(Duration::from_secs_f64(run.seconds));
             if !add_the_rest(&mut run, attempt.run(rest)?) {
                 break;
             }
