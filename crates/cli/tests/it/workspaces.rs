@@ -119,6 +119,39 @@ fn a_package_is_built_by_its_own_tier_for_those_that_need_it() {
 }
 
 #[test]
+fn a_uv_workspace_runs_the_members_that_depend_on_the_changed_one() {
+    require!("pytest", "uv");
+    let member = |name: &str, more: &str| {
+        let backend = "[build-system]\nrequires = []\nbuild-backend = 'hatchling.build'";
+        format!("{backend}\n[project]\nname = '{name}'\nversion = '1'\n{more}\n")
+    };
+    let app = member("app", "dependencies = ['rates']\n[tool.uv.sources]\nrates.workspace = true");
+    let test =
+        |name: &str| format!("import {name}\ndef test_rate():\n    assert {name}.RATE == 19\n");
+    let project = Project::new(&[
+        (".gitignore", ".venv\nuv.lock\n__pycache__\n"),
+        ("pyproject.toml", "[tool.uv.workspace]\nmembers = ['p/*']\n"),
+        ("p/app/pyproject.toml", &app),
+        ("p/app/src/app/__init__.py", "from rates import RATE\n"),
+        ("p/app/tests/test_app.py", &test("app")),
+        ("p/idle/pyproject.toml", &member("idle", "")),
+        ("p/idle/src/idle/__init__.py", "RATE = 19\n"),
+        ("p/idle/tests/test_idle.py", &test("idle")),
+        ("p/rates/pyproject.toml", &member("rates", "")),
+        ("p/rates/src/rates/__init__.py", "RATE = 19\n"),
+        ("p/rates/tests/test_rates.py", &test("rates").replace("== 19", "> 0")),
+    ]);
+    // The tools' own packages stand in for a registry.
+    project.sh(r#"uv venv -q --offline --python "$(command -v python)"
+        purelib='import sysconfig; print(sysconfig.get_path("purelib"))'
+        python -c "$purelib" > "$(.venv/bin/python -c "$purelib")/tools.pth"
+        uv sync -q --offline --all-packages --no-build-isolation"#);
+    project.edit("p/rates/src/rates/__init__.py", "19", "20");
+    let ran = project.check().is("STOP", &["test_broke"]).says("passed at the base");
+    assert_eq!(tiers(&ran), ["p/rates", "p/app"]);
+}
+
+#[test]
 fn a_go_workspace_runs_the_modules_that_import_the_changed_one() {
     require!("go");
     let test = "package api\n\nimport (\n\t\"testing\"\n\n\t\"shop/rates\"\n)\n\nfunc TestRate(t *testing.T) {\n\tif rates.Rate() != 19 {\n\t\tt.Fail()\n\t}\n}\n";
