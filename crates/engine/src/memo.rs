@@ -6,17 +6,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use truegreen_core::digest;
 use truegreen_system::{Project, Shelf, Snapshot, Stamp, os_path};
 
+use crate::measure::FILE_CLOCK_TICK;
 use crate::{Result, variable};
-
-/// The clock that dates files is coarse, so a second write this soon after one may leave no sign.
-const UNSETTLED_FOR: Duration = Duration::from_millis(11);
 
 /// What an answer rests on beyond the repository, each as it was when first consulted.
 #[derive(Default)]
@@ -88,7 +86,8 @@ pub(crate) fn remembered<T: Serialize + DeserializeOwned>(
     let answer = work(&grounds)?;
     let consulted = std::mem::take(&mut *grounds.consulted());
     let writes = consulted.files.values().filter_map(Stamp::written).chain(glance.latest_write);
-    let is_settled = writes.max().is_none_or(|latest| latest + UNSETTLED_FOR < started);
+    // A second write within one tick of the clock may leave no sign.
+    let is_settled = writes.max().is_none_or(|latest| latest + FILE_CLOCK_TICK < started);
     // An edit that is made during the work and undone later would bring the same glance back.
     let holds = is_settled && !consulted.is_incomplete && git.glance()?.digest == glance.digest;
     let memo = Memo { glance: glance.digest, consulted, answer };

@@ -16,7 +16,7 @@ use super::tree::Tree;
 use crate::Result;
 
 /// The clock that dates files lags the real one by up to this much.
-pub(super) const FILE_CLOCK_TICK: Duration = Duration::from_millis(11);
+pub(crate) const FILE_CLOCK_TICK: Duration = Duration::from_millis(11);
 
 pub(super) struct Guard<'a> {
     lab: &'a Lab<'a>,
