@@ -1,7 +1,7 @@
 //! A step's process group, and the processes that slip out of it.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
@@ -10,8 +10,10 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 
 /// Leads the group, and kills it when its input closes. That happens however truegreen ends, even
-/// by `kill -9`. While it lives, the group's id cannot pass to another process.
-const GUARDIAN: &str = r#"trap "" HUP INT QUIT TERM; read _; kill -KILL 0"#;
+/// by `kill -9`. While it lives, the group's id cannot pass to another process. It is told
+/// the member's id, in case that makes a group of its own.
+const GUARDIAN: &str =
+    r#"trap "" HUP INT QUIT TERM; read member && { read _; kill -KILL "-$member"; }; kill -KILL 0"#;
 
 static LIVE_GROUPS: Mutex<usize> = Mutex::new(0);
 
@@ -35,6 +37,7 @@ impl Group {
             guardian.stdin(Stdio::piped()).stdout(lock).stderr(Stdio::null()).spawn()?;
         let child = command.process_group(pid(&guardian).as_raw()).spawn();
         let child = child.inspect_err(|_| _ = guardian.wait())?;
+        _ = guardian.stdin.as_mut().map(|input| writeln!(input, "{}", child.id()));
         *live += 1;
         Ok((Self { guardian, member: pid(&child) }, child))
     }
@@ -65,9 +68,10 @@ pub(super) mod orphans {
     use std::thread;
     use std::time::{Duration, Instant};
 
+    use nix::errno::Errno;
     use nix::sys::signal::{Signal, kill};
     use nix::sys::wait::{Id, WaitPidFlag, waitid, waitpid};
-    use nix::unistd::{Pid, getpgrp, getpid};
+    use nix::unistd::{Pid, getpgid, getpgrp};
 
     /// Makes daemons that steps start become our children, instead of init's.
     pub(in crate::process) fn adopt() {
@@ -75,10 +79,9 @@ pub(super) mod orphans {
     }
 
     pub(in crate::process) fn kill_all() {
-        let peek = WaitPidFlag::WEXITED | WaitPidFlag::WNOHANG | WaitPidFlag::WNOWAIT;
         let started = Instant::now();
         // Each death hands us the next generation.
-        while waitid(Id::All, peek).is_ok() && started.elapsed() < Duration::from_secs(3) {
+        while is_child(Id::All) && started.elapsed() < Duration::from_secs(3) {
             let adopted = adopted();
             if adopted.is_empty() {
                 break;
@@ -94,15 +97,15 @@ pub(super) mod orphans {
     /// Our children outside our own group. The programs that we query stay inside it.
     fn adopted() -> Vec<Pid> {
         let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        let found = processes.filter_map(|process| {
-            let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?);
-            let stat = std::fs::read(process.path().join("stat")).ok()?;
-            let stat = String::from_utf8_lossy(&stat);
-            let mut fields = stat.rsplit_once(") ")?.1.split(' ').skip(1);
-            let mut next = || fields.next()?.parse().ok().map(Pid::from_raw);
-            (next()? == getpid() && next()? != getpgrp()).then_some(pid)
-        });
-        found.collect()
+        let ids = processes.filter_map(|process| process.file_name().to_str()?.parse().ok());
+        let is_adopted = |&pid: &Pid| is_child(Id::Pid(pid)) && getpgid(Some(pid)) != Ok(getpgrp());
+        ids.map(Pid::from_raw).filter(is_adopted).collect()
+    }
+
+    /// Only a child can be waited for, and asking costs far less than reading its `stat`.
+    fn is_child(id: Id<'_>) -> bool {
+        let peek = WaitPidFlag::WEXITED | WaitPidFlag::WNOHANG | WaitPidFlag::WNOWAIT;
+        waitid(id, peek) != Err(Errno::ECHILD)
     }
 }
 
