@@ -57,7 +57,7 @@ pub struct Effort {
     pub mutant_seconds: f64,
     /// How often the test runner was started for the mutants.
     pub starts: u32,
-    /// How often a runner that had started already was forked instead.
+    /// How often a runner that had started already was forked, or asked again, instead.
     pub forks: u32,
 }
 

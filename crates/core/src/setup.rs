@@ -1,10 +1,11 @@
 //! What `init` and `baseline` have to say. These types are their JSON.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Delta, Figures, PlannedTier, Status};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Initialised {
     pub schema: u32,
     pub tiers: Vec<PlannedTier>,
@@ -20,20 +21,20 @@ pub struct Initialised {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Captured {
     pub id: String,
     pub status: Status,
     pub tiers: Vec<RecordedTier>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Suggestion {
     pub row: String,
     pub why: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Question {
     pub topic: Topic,
     /// The tier or folder that it concerns, if any.
@@ -43,7 +44,7 @@ pub struct Question {
     pub how_to_answer: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     /// Which of the project's tiers an inherited name stands for.
@@ -57,7 +58,7 @@ pub enum Topic {
 }
 
 /// The baseline, beside the last run of each tier.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct BaselineView {
     pub schema: u32,
     pub id: String,
@@ -69,7 +70,7 @@ pub struct BaselineView {
     pub changelog: Vec<Entry>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct RecordedTier {
     /// Its name in the baseline.
     pub name: String,
@@ -80,7 +81,7 @@ pub struct RecordedTier {
     pub last_run: Option<LastRun>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct LastRun {
     pub finished_at: String,
     /// Whether the files are still as that run found them.
@@ -90,14 +91,14 @@ pub struct LastRun {
 }
 
 /// One entry of the changelog.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Entry {
     pub id: String,
     pub date: String,
     pub summary: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct BaselineUpdate {
     pub schema: u32,
     pub updated: bool,

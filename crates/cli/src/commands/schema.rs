@@ -1,6 +1,9 @@
 use clap::ValueEnum;
 use schemars::generate::SchemaSettings;
+use truegreen_core::mutation::MutationVerdict;
+use truegreen_core::setup::{BaselineUpdate, BaselineView, Initialised};
 use truegreen_core::{Plan, Verdict};
+use truegreen_engine::ask::Reply;
 
 use super::Exit;
 use crate::failure::{ErrorDocument, exit};
@@ -14,6 +17,16 @@ pub(crate) enum SchemaName {
     Plan,
     /// What `flow` prints
     Flow,
+    /// What `ask` prints
+    Ask,
+    /// What `mutate` prints
+    Mutate,
+    /// What `init` prints
+    Init,
+    /// What `baseline show` prints
+    Baseline,
+    /// What `baseline update` prints
+    BaselineUpdate,
     /// What any command prints when it fails
     Error,
 }
@@ -24,6 +37,11 @@ pub(super) fn run(name: SchemaName) -> Exit {
         SchemaName::Verdict => generator.into_root_schema_for::<Verdict>(),
         SchemaName::Plan => generator.into_root_schema_for::<Plan>(),
         SchemaName::Flow => generator.into_root_schema_for::<truegreen_flows::Report>(),
+        SchemaName::Ask => generator.into_root_schema_for::<Reply>(),
+        SchemaName::Mutate => generator.into_root_schema_for::<MutationVerdict>(),
+        SchemaName::Init => generator.into_root_schema_for::<Initialised>(),
+        SchemaName::Baseline => generator.into_root_schema_for::<BaselineView>(),
+        SchemaName::BaselineUpdate => generator.into_root_schema_for::<BaselineUpdate>(),
         SchemaName::Error => generator.into_root_schema_for::<ErrorDocument<'_>>(),
     });
     Ok(exit::SUCCESS)

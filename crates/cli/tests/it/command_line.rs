@@ -179,10 +179,19 @@ fn completions_name_the_commands() {
 #[test]
 fn the_published_schemas_are_current_and_fit_real_output() {
     let project = shell_project();
-    project.write("src/tax", "20");
-    for (name, command) in
-        [("verdict", "check"), ("plan", "check --dry-run"), ("error", "check --tier none")]
-    {
+    let setting_up =
+        [("init", "init"), ("baseline", "baseline"), ("baseline-update", "baseline update")];
+    let judging = [
+        ("verdict", "check"),
+        ("plan", "check --dry-run"),
+        ("ask", "ask did we break anything"),
+        ("mutate", "mutate"),
+        ("error", "check --tier none"),
+    ];
+    for (name, command) in setting_up.into_iter().chain(judging) {
+        if name == "verdict" {
+            project.write("src/tax", "20");
+        }
         let file = repository().join(format!("schemas/{name}.json"));
         let published: Value =
             serde_json::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap();
