@@ -48,7 +48,7 @@ struct Cut {
 }
 
 pub(crate) fn can_compile(path: &str) -> bool {
-    Language::of(path).is_some_and(|it| !matches!(it, Language::Python | Language::JavaScript))
+    Language::of_code(path).is_some_and(|it| !matches!(it, Language::Python | Language::JavaScript))
 }
 
 impl Aside {

@@ -68,8 +68,8 @@ impl Composer<'_> {
         let moves = self.moves;
         let written = moves.before.text(base);
         let current = new.and_then(|new| moves.after.text(new));
-        let is_code =
-            Language::of(base).is_some() && !base.split('/').any(|it| listed(SAMPLE_FOLDERS, it));
+        let is_code = Language::of_code(base).is_some()
+            && !base.split('/').any(|it| listed(SAMPLE_FOLDERS, it));
         let adapted = written.as_ref().filter(|_| is_code).map(|text| {
             let successor = new.and_then(|new| moves.source(Side::After, new));
             Adapter { moves, base, replay, successor: successor.as_ref() }.file(text)
@@ -145,11 +145,11 @@ impl Composer<'_> {
             .aside
             .files
             .keys()
-            .map(|path| (Language::of(path), paths::folder(path).to_owned()))
+            .map(|path| (Language::of_code(path), paths::folder(path).to_owned()))
             .collect();
         let is_near = |path: &&String| {
             edited.iter().any(|(language, folder)| {
-                *language == Language::of(path)
+                *language == Language::of_code(path)
                     && (self.need == Need::Everything
                         || self.reached.contains(*path)
                         || *language == Some(Language::Go) && folder == paths::folder(path))
@@ -160,7 +160,7 @@ impl Composer<'_> {
             after.paths().iter().filter(is_near).filter(|path| !self.edits.contains_key(*path))
         {
             let is_inline =
-                role(path) == Role::Source && Language::of(path) == Some(Language::Rust);
+                role(path) == Role::Source && Language::of_code(path) == Some(Language::Rust);
             let text = (is_inline || role(path).is_for_tests()).then(|| after.text(path)).flatten();
             let Some(text) = text.filter(|text| !is_inline || text.contains("test")) else {
                 continue;

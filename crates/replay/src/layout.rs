@@ -86,7 +86,7 @@ fn went_with_code(moves: &Moves, base: &str, new: &str) -> bool {
     let own = shift(paths::folder(base), paths::folder(new));
     moves.journeys().any(|(from, to)| {
         let is_alike = shift(paths::folder(from), paths::folder(to)) == own
-            || Language::of(from) == Some(Language::Rust)
+            || Language::of_code(from) == Some(Language::Rust)
                 && shift(&paths::module(from), &paths::module(to)) == own;
         is_alike && takes_tests_along(moves, from, to)
     })
@@ -106,7 +106,7 @@ fn shift(from: &str, to: &str) -> [String; 2] {
 /// A Python or JavaScript test can import from anywhere in its project, so it need not follow a
 /// mere file. In other languages the folder is the package.
 fn takes_tests_along(moves: &Moves, from: &str, to: &str) -> bool {
-    let manifest = match Language::of(from) {
+    let manifest = match Language::of_code(from) {
         Some(Language::Python) if paths::name(from) != "__init__.py" => "pyproject.toml",
         Some(Language::JavaScript) => "package.json",
         _ => return true,
@@ -177,7 +177,7 @@ fn names_file(reference: &str, path: &str) -> bool {
         !short.is_empty()
             && long.strip_suffix(short).is_some_and(|it| it.is_empty() || it.ends_with('/'))
     };
-    match Language::of(path) {
+    match Language::of_code(path) {
         Some(Language::Go) => !path.ends_with("_test.go") && ends(reference, paths::folder(path)),
         // `import utils` in production code does not mean `tests/utils.py`.
         Some(Language::Python) => {

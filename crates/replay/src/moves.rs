@@ -70,8 +70,9 @@ impl<'a> Moves<'a> {
             return Some(base);
         }
         let module = paths::module(base);
-        let is_same_module =
-            |path: &&str| Language::of(path) == Language::of(base) && paths::module(path) == module;
+        let is_same_module = |path: &&str| {
+            Language::of_code(path) == Language::of_code(base) && paths::module(path) == module
+        };
         let namesake = self.change.files.iter().filter_map(FileChange::after).find(is_same_module);
         namesake.or_else(|| self.heir(base))
     }
@@ -99,7 +100,7 @@ impl<'a> Moves<'a> {
     /// Where a folder's production code went, if none of it is left there.
     pub(crate) fn vacated(&self, folder: &str) -> Option<String> {
         let targets = self.journeys().filter_map(|(from, to)| {
-            let is_module = Language::of(from) == Some(Language::Rust);
+            let is_module = Language::of_code(from) == Some(Language::Rust);
             if is_module && paths::module(from) == folder {
                 return Some(paths::module(to));
             }
@@ -109,7 +110,7 @@ impl<'a> Moves<'a> {
         });
         let target = commonest(targets)?;
         let stays = |path: &String| {
-            let is_within = if Language::of(path) == Some(Language::Go) {
+            let is_within = if Language::of_code(path) == Some(Language::Go) {
                 paths::folder(path) == folder
             } else {
                 paths::below(folder, &paths::module(path)).is_some()
@@ -140,7 +141,7 @@ impl<'a> Moves<'a> {
         let candidates = self.renames.iter().filter(|rename| {
             rename.old_name == name
                 && rename.owner.is_none()
-                && Language::of(&rename.old_path) == Language::of(base)
+                && Language::of_code(&rename.old_path) == Language::of_code(base)
         });
         let was_offered = self.offered(Side::Before, base).contains(name);
         let was_passed_on = |rename: &&Rename| was_offered && offered.contains(&rename.new_name);
@@ -180,7 +181,7 @@ fn moved_and_rewritten(code: &CodeChange, known: &[Rename]) -> Vec<Rename> {
         let [to] = arrivals.get(name)?[..] else { return None };
         let is_known =
             known.iter().any(|rename| rename.old_name == name && rename.old_path == from);
-        (!is_known && Language::of(from) == Language::of(to)).then(|| Rename {
+        (!is_known && Language::of_code(from) == Language::of_code(to)).then(|| Rename {
             old_name: name.to_owned(),
             new_name: name.to_owned(),
             old_path: from.to_owned(),

@@ -4,32 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tree_sitter::{Node, Parser, Tree};
+pub(crate) use truegreen_syntax::imports::Family as Language;
 
 use crate::paths;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Language {
-    Python,
-    JavaScript,
-    Rust,
-    Go,
-    Java,
-    CSharp,
-}
-
-impl Language {
-    pub(crate) fn of(path: &str) -> Option<Self> {
-        Some(match paths::extension(path) {
-            "py" => Self::Python,
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Self::JavaScript,
-            "rs" => Self::Rust,
-            "go" => Self::Go,
-            "java" => Self::Java,
-            "cs" => Self::CSharp,
-            _ => return None,
-        })
-    }
-}
 
 pub(crate) struct Source {
     pub(crate) language: Language,
@@ -39,7 +16,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn parse(path: &str, text: &str) -> Option<Self> {
-        let language = Language::of(path)?;
+        let language = Language::of_code(path)?;
         let grammar = match (language, paths::extension(path)) {
             (_, "ts" | "mts" | "cts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
             (_, "tsx") => tree_sitter_typescript::LANGUAGE_TSX,

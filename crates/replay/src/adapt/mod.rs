@@ -25,7 +25,7 @@ type Pass = fn(&Adapter, &Source) -> Splices;
 
 impl Adapter<'_> {
     pub(crate) fn file(&self, text: &str) -> String {
-        let imports: Pass = match Language::of(self.base) {
+        let imports: Pass = match Language::of_code(self.base) {
             Some(Language::Python) => python::follow,
             Some(Language::JavaScript) => javascript::follow,
             Some(Language::Rust) => rust::follow,

@@ -182,7 +182,7 @@ fn is_method(name: Node) -> bool {
 
 /// Old names that the changed production code no longer declares, with their new ones.
 fn renamings<'a>(moves: &'a Moves, language: Language) -> Vec<Renaming<'a>> {
-    let speaks = |path: &str| Language::of(path) == Some(language);
+    let speaks = |path: &str| Language::of_code(path) == Some(language);
     let symbols =
         moves.code.after().filter(|file| speaks(&file.path)).flat_map(|file| &file.symbols);
     let declared: HashSet<(&str, bool)> = symbols

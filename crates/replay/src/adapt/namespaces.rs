@@ -59,7 +59,8 @@ fn moved_types(adapter: &Adapter, words: &BTreeSet<&str>) -> Vec<[String; 4]> {
     };
     let changed = moves.change.files.iter().filter_map(|file| file.before());
     let used = changed.filter(|path| {
-        Language::of(path) == Language::of(adapter.base) && words.contains(paths::stem(path))
+        Language::of_code(path) == Language::of_code(adapter.base)
+            && words.contains(paths::stem(path))
     });
     used.filter_map(moved).collect()
 }

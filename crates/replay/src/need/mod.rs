@@ -81,11 +81,11 @@ fn shared<'a>(path: &str, source: &'a Source) -> Vec<&'a str> {
 
 /// The test files that may use a test file's helpers: its Go package, or those that name it.
 pub(crate) fn users<'a>(path: &str, files: &'a dyn Files) -> Vec<&'a str> {
-    let language = Language::of(path);
+    let language = Language::of_code(path);
     let others = files
         .paths()
         .iter()
-        .filter(|it| *it != path && Language::of(it) == language && role(it) == Role::Test);
+        .filter(|it| *it != path && Language::of_code(it) == language && role(it) == Role::Test);
     let uses = |other: &&String| match language {
         Some(Language::Go) => paths::folder(other) == paths::folder(path),
         _ => files.text(other).is_some_and(|text| {

@@ -56,7 +56,7 @@ pub enum Timing {
 }
 
 /// Languages whose files import each other.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Family {
     Python,
     JavaScript,
@@ -68,11 +68,15 @@ pub enum Family {
 
 impl Family {
     pub fn of(path: &str) -> Option<Self> {
+        let is_component = matches!(extension(path), "vue" | "svelte");
+        if is_component { Some(Self::JavaScript) } else { Self::of_code(path) }
+    }
+
+    /// For a file that is code throughout, as a component with a script in it is not.
+    pub fn of_code(path: &str) -> Option<Self> {
         Some(match extension(path) {
             "py" => Self::Python,
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue" | "svelte" => {
-                Self::JavaScript
-            }
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Self::JavaScript,
             "rs" => Self::Rust,
             "go" => Self::Go,
             "java" => Self::Java,

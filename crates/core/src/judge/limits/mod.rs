@@ -28,7 +28,8 @@ pub(super) fn findings(
     not_measured: &mut Vec<NotMeasured>,
 ) -> Vec<Finding> {
     let view = TierView::new(policy, tier);
-    result.deltas = view.deltas(policy.baselines.len().saturating_sub(1));
+    let sides: Vec<_> = (0..policy.baselines.len().max(1)).map(|side| view.deltas(side)).collect();
+    result.deltas = sides.last().cloned().unwrap_or_default();
 
     // Tests that fail, openly or not, run less. That is their doing, and is judged once they pass.
     let has_failures = earlier.iter().any(|finding| {
@@ -39,7 +40,9 @@ pub(super) fn findings(
     let mut findings = timing::confirmed(&view);
     let mut of_artifacts = Vec::new();
     for (metric, file, current) in view.now.each().filter(|(metric, ..)| view.can_judge(*metric)) {
-        let Some(crossing) = view.crossing(evidence, metric, file, current) else { continue };
+        let Some(crossing) = view.crossing(evidence, &sides, metric, file, current) else {
+            continue;
+        };
         match metric {
             Metric::ArtifactSize => of_artifacts.push(crossing),
             Metric::BuildTime | Metric::TestDuration => {
@@ -115,9 +118,11 @@ impl<'a> TierView<'a> {
     }
 
     /// The limit that a figure is past, if any: first one for which the change is to blame.
+    /// `sides` holds each side's deltas, the newest last.
     fn crossing(
         &self,
         evidence: &Evidence,
+        sides: &[Vec<Delta>],
         metric: Metric,
         file: Option<&str>,
         current: f64,
@@ -125,21 +130,19 @@ impl<'a> TierView<'a> {
         let bounds = self.bounds(metric);
         let at_base = self.base.of(metric, file);
         let own = blame::own_figure(self, evidence, metric, current);
-        let newest = self.policy.baselines.len().saturating_sub(1);
 
         let mut crossings = Vec::new();
-        for side in 0..=newest {
-            let mut moves = self.deltas(side).into_iter();
-            let Some(delta) = moves.find(|delta| {
+        for (side, moves) in sides.iter().enumerate() {
+            let Some(delta) = moves.iter().find(|delta| {
                 (delta.metric, delta.file.as_deref(), delta.standing)
                     == (metric, file, Standing::Exceeded)
             }) else {
                 continue;
             };
-            let is_changes_doing = blame::for_move(&delta, bounds, at_base, own);
+            let is_changes_doing = blame::for_move(delta, bounds, at_base, own);
             // A baseline that the change has replaced is not due any more.
-            if is_changes_doing || side == newest {
-                crossings.push(Crossing::of_move(delta, bounds, is_changes_doing));
+            if is_changes_doing || side + 1 == sides.len() {
+                crossings.push(Crossing::of_move(delta.clone(), bounds, is_changes_doing));
             }
         }
         // A step that was left out can only add tests and coverage.
