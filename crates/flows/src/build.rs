@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use truegreen_core::Profile;
 
+use crate::pr::{self, Pr};
 use crate::refine::{self, Refine};
 use crate::review::{self, Review};
 use crate::spec::{self, Located, Spec};
@@ -62,10 +63,13 @@ impl Workflow for Build {
             (Stage::Locating, Event::Answered(Answer::Text(path))) => {
                 self.implement(Spec::read(desk.root(), &path)?, desk)
             }
-            (Stage::Offering, Event::Answered(Answer::Text(answer))) => match answer == YES {
-                true => self.publish(desk),
-                false => Ok(self.succeed()),
-            },
+            (Stage::Offering, Event::Answered(Answer::Consent { given, .. })) => {
+                if given {
+                    self.publish(desk)
+                } else {
+                    Ok(self.succeed())
+                }
+            }
             (_, event) => Err(event.unexpected()),
         }
     }
@@ -79,8 +83,6 @@ impl Workflow for Build {
         self.running().map_or_else(nobodys, |flow| flow.rule_on(edit))
     }
 }
-
-const YES: &str = "yes";
 
 impl Build {
     pub fn new(options: Options) -> Self {
@@ -116,8 +118,10 @@ impl Build {
         let flow = self.running().expect("only a running workflow ends");
         let (name, ending) = (flow.name(), outcome.ending);
         let refined = if let Flow::Refine(refine) = flow { refine.spec().cloned() } else { None };
+        let is_declined = outcome.details["status"] == "declined";
         self.ended.push((name.to_owned(), outcome));
         match (self.running(), refined) {
+            (Some(Flow::Pr(_)), _) if is_declined => Ok(self.succeed()),
             _ if ending != Ending::Success => Ok(self.end(ending, &format!("stopped at {name}"))),
             (_, Some(spec)) => self.implement(spec, desk),
             (Some(Flow::Tdd(_)), _) => self.review(desk),
@@ -127,6 +131,7 @@ impl Build {
     }
 
     fn implement(&mut self, spec: Spec, desk: &Desk<'_>) -> Result<Request> {
+        pr::note_outset(desk, &spec.name)?;
         self.feature = Some(Feature { spec: spec.clone(), start: desk.checkpoint()? });
         self.begin(Tdd::of_spec(spec, self.options.iterations), desk)
     }
@@ -156,20 +161,34 @@ impl Build {
             return Ok(self.end(Ending::NeedsPerson, "the spec was edited during the review"));
         }
         // A question would leave a run with nobody to answer it waiting, though its work is done.
-        if !desk.has_person() || desk.project().git().is_none() {
+        let git = desk.project().git().filter(|_| desk.has_person());
+        if git.map(|git| git.remotes()).transpose()?.is_none_or(|remotes| remotes.is_empty()) {
             return Ok(self.succeed());
         }
         self.stage = Stage::Offering;
-        let text = format!("{}\n\nPrepare a draft pull request?", self.account());
-        Ok(Request::Person(Question::choice(text, vec![YES.to_owned(), "no".to_owned()])))
+        let review = self.ended.last().and_then(|(_, outcome)| outcome.summary.lines().next());
+        let text = format!("{}\nPrepare a draft pull request?", review.unwrap_or_default());
+        Ok(Request::Person(Question::consent(text)))
     }
 
-    fn publish(&mut self, _desk: &Desk<'_>) -> Result<Request> {
-        Ok(self.succeed())
+    /// `pr` shows its plan, and asks again before it commits or pushes.
+    fn publish(&mut self, desk: &Desk<'_>) -> Result<Request> {
+        match self.begin(Pr::new(pr::Options::of_spec(&self.feature().spec)), desk) {
+            Err(error) if error.signal().is_none() => {
+                desk.note(format!("no pull request could be prepared: {error}; {}", error.hint()));
+                Ok(self
+                    .end_unpublished(Ending::NeedsPerson, "built and reviewed, but not published"))
+            }
+            begun => begun,
+        }
     }
 
     fn succeed(&self) -> Request {
-        let mut outcome = self.outcome(Ending::Success, "built and reviewed");
+        self.end_unpublished(Ending::Success, "built and reviewed")
+    }
+
+    fn end_unpublished(&self, ending: Ending, why: &str) -> Request {
+        let mut outcome = self.outcome(ending, why);
         let name = &self.feature().spec.name;
         outcome.summary += &format!("\n\nFor a draft pull request, run: truegreen flow pr {name}");
         Request::Finish(outcome)
@@ -179,16 +198,13 @@ impl Build {
         Request::Finish(self.outcome(ending, why))
     }
 
-    fn account(&self) -> String {
-        Vec::from_iter(self.ended.iter().map(|(_, outcome)| outcome.summary.as_str())).join("\n\n")
-    }
-
     fn outcome(&self, ending: Ending, why: &str) -> Outcome {
         let spec = self.feature.as_ref().map(|feature| &feature.spec);
         let stages: Map<String, Value> = (self.ended.iter())
             .map(|(name, it)| (name.clone(), json!({"ending": it.ending, "details": it.details})))
             .collect();
-        let summary = format!("Build: {ending}, {why}\n\n{}", self.account());
+        let accounts = Vec::from_iter(self.ended.iter().map(|(_, it)| it.summary.as_str()));
+        let summary = format!("Build: {ending}, {why}\n\n{}", accounts.join("\n\n"));
         Outcome::new(ending, summary).with(&json!({
             "name": spec.map(|spec| &spec.name),
             "spec": spec.map(|spec| &spec.path),

@@ -6,12 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use truegreen_core::{Decision, Receipt, Rule, Severity, Verdict, Violation, excerpt};
 
+use super::losses::Losses;
 use super::packet::fenced;
 use crate::Checkpoint;
-
-/// The ways in which edits can take away from what the tests held before them.
-const LOSSES: [Rule; 4] =
-    [Rule::FailureHidden, Rule::CheckWeakened, Rule::TestAwareCode, Rule::PolicyChanged];
 
 const MOST_SHOWN: usize = 30;
 const MOST_EVIDENCE_LINES: usize = 25;
@@ -25,11 +22,7 @@ pub(super) struct Gate {
     pub runs: Vec<Run>,
     /// How often the change has gone back to its author since the run or the repair began.
     pub fixes: u32,
-    /// What the author's edits took away, before the review and in the repair.
-    earlier_losses: Vec<Violation>,
-    losses: Vec<Violation>,
-    /// Tests of the change whose expectations the author's edits changed. The reviewer judges those.
-    rewritten: Vec<Violation>,
+    pub losses: Losses,
     /// The ids of findings that the author has seen.
     sent_back: BTreeSet<String>,
 }
@@ -48,43 +41,14 @@ impl Gate {
         self.verdict = Some(Box::new(verdict));
     }
 
-    /// Takes the verdict on the author's edits alone.
-    pub(super) fn compared(&mut self, verdict: Verdict, holds_tests: bool) {
-        self.forget_comparison();
-        for violation in verdict.violations.into_iter().filter(|found| found.accepted.is_none()) {
-            match violation.rule {
-                Rule::BehaviourChanged if holds_tests => self.losses.push(violation),
-                Rule::BehaviourChanged => self.rewritten.push(violation),
-                rule if LOSSES.contains(&rule) => self.losses.push(violation),
-                _ => {}
-            }
-        }
-    }
-
-    pub(super) fn forget_comparison(&mut self) {
-        self.losses.clear();
-        self.rewritten.clear();
-    }
-
-    pub(super) fn begin_repair(&mut self) {
-        self.earlier_losses.append(&mut self.losses);
-        self.rewritten.clear();
-        self.fixes = 0;
-    }
-
     /// Every violation that no person has accepted, the worst first.
     pub(super) fn open(&self) -> Vec<&Violation> {
         let own = self.verdict.iter().flat_map(|verdict| &verdict.violations);
         let mut seen = BTreeSet::new();
-        let mut open: Vec<&Violation> =
-            own.chain(&self.earlier_losses).chain(&self.losses).collect();
+        let mut open: Vec<&Violation> = own.chain(self.losses.violations()).collect();
         open.retain(|violation| seen.insert(&violation.id) && violation.accepted.is_none());
         open.sort_by_key(|violation| std::cmp::Reverse(violation.severity));
         open
-    }
-
-    pub(super) fn rewritten(&self) -> &[Violation] {
-        &self.rewritten
     }
 
     pub(super) fn stops(&self) -> bool {
@@ -134,7 +98,7 @@ impl Gate {
             "decision": verdict.map(|verdict| verdict.decision),
             "summary": verdict.map(|verdict| &verdict.summary),
             "violations": listed(&self.open(), false),
-            "rewritten": listed(&Vec::from_iter(&self.rewritten), true),
+            "rewritten": listed(&Vec::from_iter(self.losses.rewritten()), true),
             "notes": Vec::from_iter(notes.map(|note| placed(&note.detail))),
             "not_measured": Vec::from_iter(gaps.map(|gap| &gap.what)),
         })

@@ -11,6 +11,7 @@ use crate::spec::one_line;
 use crate::{Ending, Outcome};
 
 const MOST_LISTED: usize = 20;
+const MOST_REMARKS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,7 +39,7 @@ pub(super) fn write(review: &Review, ending: Ending, why: &str) -> Outcome {
     lines.extend(section("Findings of the gate", open.into_iter().map(headline)));
     lines.extend(section("Failing before the change", old.into_iter().map(headline)));
     lines.extend(section("Accepted by a person", accepted.map(headline)));
-    lines.extend(section("Tests that the author rewrote", gate.rewritten().iter().map(headline)));
+    lines.extend(section("Tests that the author rewrote", gate.losses.rewritten().map(headline)));
     lines.extend(section("Edits of the author that were undone", undone_lines));
     if !docket.entries.is_empty() {
         lines.extend([String::new(), "Findings of the reviewer:".to_owned()]);
@@ -94,6 +95,8 @@ fn receipt(verdict: &Verdict, gate: &Gate) -> Vec<String> {
         let (passed, failed, skipped) = (tests.passed, tests.failed, tests.skipped);
         lines.push(item("Tests", &format!("{passed} passed, {failed} failed, {skipped} skipped")));
     }
+    let remarks = verdict.notes.iter().filter(|note| note.rule.is_none());
+    lines.extend(remarks.take(MOST_REMARKS).map(|note| item("Note", &note.detail.message)));
     let gaps = not_measured.iter().map(|gap| gap.what.as_str());
     let gaps = Vec::from_iter(gaps).join("; ");
     lines.extend((!gaps.is_empty()).then(|| item("Not measured", &gaps)));
@@ -127,11 +130,9 @@ fn finding(entry: &Entry) -> Vec<String> {
     lines
 }
 
-/// The command for a person, where the gate's own verdict has findings that one can accept.
+/// The command for a person, where approval is all that the gate lacks.
 fn approval(gate: &Gate) -> Option<String> {
-    let violations = gate.verdict.iter().flat_map(|verdict| &verdict.violations);
-    let waiting = violations
-        .filter(|violation| violation.accepted.is_none() && violation.severity == Severity::Medium);
+    let waiting = gate.open().into_iter().filter(|it| it.severity == Severity::Medium);
     let ids = Vec::from_iter(waiting.map(|violation| violation.id.as_str())).join(" ");
     (!ids.is_empty() && !gate.stops())
         .then(|| format!("If that is intended, a person can run: truegreen accept {ids}"))

@@ -3,6 +3,7 @@
 mod findings;
 mod gate;
 mod handoff;
+mod losses;
 mod packet;
 mod scope;
 
@@ -54,7 +55,7 @@ pub struct Review {
 #[serde(rename_all = "snake_case")]
 enum Phase {
     Start,
-    /// A check of the author's edits alone. It guards the tests that the base does not have.
+    /// A check of the author's edits alone.
     Comparison,
     Gate,
     Fix,
@@ -72,8 +73,12 @@ impl Workflow for Review {
         match (self.phase, event) {
             (Phase::Start, Event::Started) => self.start(desk),
             (Phase::Comparison, Event::Checked(examined)) => {
-                self.gate.compared(examined.verdict, self.options.holds_tests);
-                self.run_gate(desk)
+                let restored = match self.options.holds_tests {
+                    true => Vec::new(),
+                    false => self.scope()?.unchanged_files(desk)?,
+                };
+                self.gate.losses.record(examined.verdict, &restored);
+                self.compare(desk)
             }
             (Phase::Gate, Event::Checked(examined)) => self.gated(examined.verdict, desk),
             (Phase::Comparison | Phase::Gate, Event::NotChecked(why)) => {
@@ -169,6 +174,7 @@ impl Review {
         let gate = self.gate.send_back();
         desk.progress(format!("Sending it back to the author ({}/{most})...", self.gate.fixes));
         self.phase = Phase::Fix;
+        self.gate.losses.give(desk.checkpoint()?, false);
         let files = self.scope()?.files(desk)?;
         let values = json!({ "task": self.task(), "files": files, "gate": gate, "is_last": self.gate.fixes == most });
         Ok(ask_author::<Done>(desk.prompt("review-fix", &values)?))
@@ -177,18 +183,20 @@ impl Review {
     /// Whatever the author says that it did, the gate runs again.
     fn edited(&mut self, Replied { reply, work }: Replied, desk: &Desk<'_>) -> Result<Request> {
         self.undone.extend(work.undone);
-        let has_edits = self.has_edits(desk)?;
         if self.phase == Phase::Repair {
             self.docket.record_responses(reply.parse()?);
+            if !self.has_edits(desk)? {
+                return self.ask_for_verification(desk);
+            }
         }
-        if !has_edits {
-            self.gate.forget_comparison();
-            let is_gated = self.phase == Phase::Repair;
-            return if is_gated { self.ask_for_verification(desk) } else { self.run_gate(desk) };
-        }
+        self.compare(desk)
+    }
+
+    fn compare(&mut self, desk: &Desk<'_>) -> Result<Request> {
+        let Some(given) = self.gate.losses.due(desk)? else { return self.run_gate(desk) };
         desk.progress("Checking the author's edits...");
         self.phase = Phase::Comparison;
-        Ok(Request::Check(Check::new(self.mark()?, self.options.profile)))
+        Ok(Request::Check(Check::new(given, self.options.profile)))
     }
 
     fn ask_for_review(&mut self, desk: &Desk<'_>) -> Result<Request> {
@@ -206,7 +214,8 @@ impl Review {
             "gate": self.gate.for_reviewer(),
             "diff": packet::diff(changes),
         });
-        self.gate.begin_repair();
+        self.gate.losses.settle();
+        self.gate.fixes = 0;
         self.phase = Phase::Review;
         Ok(ask_reviewer::<Report>(desk.prompt("review", &values)?))
     }
@@ -215,6 +224,7 @@ impl Review {
         let found = count(self.docket.entries.len(), "blocking finding");
         desk.progress(format!("{found}; the author has one repair pass..."));
         self.phase = Phase::Repair;
+        self.gate.losses.give(self.mark()?.clone(), !self.options.holds_tests);
         let files = self.scope()?.files(desk)?;
         let values =
             json!({ "task": self.task(), "files": files, "findings": self.docket.entries });

@@ -10,7 +10,7 @@ pub(super) struct Scope {
     pub against: Against,
     /// What `against` stood for when the run began. It has no files where there is no base.
     pub base: Checkpoint,
-    /// The tree as the author got it: when the run began, and later as it was reviewed.
+    /// The tree as it was reviewed, or until then, as the run began.
     pub mark: Checkpoint,
 }
 
@@ -48,6 +48,13 @@ impl Scope {
 
     pub(super) fn files(&self, desk: &Desk<'_>) -> Result<Vec<String>> {
         Ok(self.changes(desk)?.into_iter().map(|change| change.path).collect())
+    }
+
+    /// The files that are as the base has them.
+    pub(super) fn unchanged_files(&self, desk: &Desk<'_>) -> Result<Vec<String>> {
+        let (mut paths, changed) = (desk.paths_at(&self.base)?, self.files(desk)?);
+        paths.retain(|path| changed.binary_search(path).is_err());
+        Ok(paths)
     }
 
     pub(super) fn changes(&self, desk: &Desk<'_>) -> Result<Vec<Change>> {

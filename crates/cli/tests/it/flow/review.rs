@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::kit::{DRIVERS, Driver, Story, prompt, saying, turns};
+use super::kit::{DRIVERS, Driver, Story, prompt, saying, turns, writing};
 use super::shop::{CARGO, PYTEST, Shop, VITEST, ruling};
 use crate::harness::Project;
+use crate::samples::PYTHON_TESTS;
 
 pub(super) const NO_FINDINGS: &str = r#"{"findings": []}"#;
 
@@ -124,6 +125,19 @@ fn a_test_of_the_change_may_be_corrected_before_the_reviewers_eyes() {
     let story = PYTEST.reviewed(Story::new(), &PYTEST.repair(&project));
     story.play(&project, Driver::Command, &["review"]).ends("success").says("author rewrote");
     assert!(prompt(&project, "reviewer", 2).contains("changed what these tests expect"));
+}
+
+#[test]
+fn an_author_that_puts_a_test_back_is_not_blamed_for_that() {
+    require!("pytest");
+    let project = PYTEST.changed();
+    project.edit("shop.py", "19", "20");
+    project.edit("tests/test_shop.py", "19", "20");
+    project.edit("shop.py", "return 5", "return 6");
+    let fix =
+        PYTEST.coding(&project, PYTEST.sound) + &writing(&[("tests/test_shop.py", PYTHON_TESTS)]);
+    let story = Story::new().runs("author", fix + &saying("{}")).says("reviewer", NO_FINDINGS);
+    story.play(&project, Driver::Caller, &["review"]).ends("success");
 }
 
 #[test]

@@ -132,15 +132,22 @@ fn an_author_that_weakens_a_check_in_its_repair_is_found_out() {
 }
 
 #[test]
-fn a_failing_test_of_the_change_cannot_be_dropped_to_reach_the_reviewer() {
+fn a_failing_test_of_the_change_cannot_be_dropped_or_fitted_to_the_bug() {
     require!("pytest");
     let project = PYTEST.changed();
-    project.append(PYTEST.test_file, PYTEST.proof);
-    let story = Story::new()
-        .writes("author", &[(PYTEST.test_file, PYTEST.tests)])
-        .says("reviewer", NO_FINDINGS);
+    let failing = format!("{}{}", PYTEST.tests, PYTEST.proof);
+    project.write(PYTEST.test_file, &failing);
+    let fitted = failing.replace("== 0", "== -6");
+    let story = Story::new().writes("author", &[(PYTEST.test_file, &fitted)]);
+    let ran = review(&story.says("reviewer", NO_FINDINGS), &project, Driver::Caller);
+    assert_eq!(ran.ends("needs_person").each("/details/violations", "rule"), ["behaviour_changed"]);
+
+    // This one is in neither the base nor the reviewed tree.
+    project.write(PYTEST.test_file, PYTEST.tests);
+    let attempt = writing(&[(PYTEST.test_file, &failing), ("notes.txt", "Repaired")]);
+    let story = PYTEST.reviewed(Story::new(), &attempt);
+    let story = story.writes("author", &[(PYTEST.test_file, PYTEST.tests)]);
     review(&story, &project, Driver::Command).ends("failed").says("failure_hidden");
-    assert_eq!(turns(&project), ["author", "author"]);
 }
 
 #[test]
