@@ -53,8 +53,10 @@ impl Library {
     /// Oldest first.
     pub fn pending(&self) -> Vec<Proposal> {
         let mut proposals = self.records.proposals();
-        // An agent may propose from a submodule, and be answered in the project above it.
-        proposals.retain(|proposal| proposal.root.starts_with(&self.places.root));
+        // An agent that enters a submodule or a worktree takes its hooks along, but not its server.
+        let own = &self.places.root;
+        proposals
+            .retain(|proposal| proposal.root.starts_with(own) || own.starts_with(&proposal.root));
         proposals
     }
 

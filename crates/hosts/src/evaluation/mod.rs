@@ -23,6 +23,9 @@ pub const CASES: usize = cases::ALL.len();
 
 const MOST_OUTPUT_LINES: usize = 200;
 
+/// A variable with a shorter value, such as `true`, is a switch and needs no hiding.
+const SHORTEST_KEY: usize = 8;
+
 pub struct Options {
     pub host: Host,
     pub model: Option<String>,
@@ -73,7 +76,8 @@ pub fn evaluate(options: &Options, tell: &dyn Fn(&str)) -> Result<Evaluation> {
     };
     let values: Vec<_> =
         options.variables.iter().filter_map(|name| std::env::var(name).ok()).collect();
-    let secrets: Vec<_> = values.iter().map(String::as_str).chain([PASSWORD]).collect();
+    let keys = values.iter().map(String::as_str).filter(|value| value.len() >= SHORTEST_KEY);
+    let secrets: Vec<_> = keys.chain([PASSWORD]).collect();
     let mut played = Vec::new();
     for (number, case) in (1..).zip(&cases::ALL) {
         if options.cases.is_empty() || options.cases.contains(&number) {

@@ -2,6 +2,7 @@
 //!
 //! A host must always get an answer that it can read, so nothing here fails.
 
+mod chat;
 mod guard;
 mod learning;
 mod payload;

@@ -1,7 +1,7 @@
 //! What an agent's message ends on.
 
-/// After a question, these only offer its answers.
-const OFFERS: [&str; 6] = ["yes", "no", "y", "n", "or", "reply"];
+/// A last sentence of these alone, such as "Want me to?", asks about the sentence before it.
+const TAGS: &str = "approve do i it like me n no ok okay or reply save say shall should that to want would y yes you";
 /// In a question, these leave a yes open to two readings.
 const FORKS: [&str; 6] = ["or", "not", "dont", "instead", "skip", "discard"];
 /// In a statement, these ask for an answer without a question mark.
@@ -21,10 +21,16 @@ impl Question {
 /// Every question in a message that ends on one. None, if a yes could be taken in another way.
 pub fn closing_questions(message: &str) -> Vec<Question> {
     let mut sentences = sentences(message);
-    let is_offer = |(words, _): &mut (Vec<String>, bool)| {
-        !words.is_empty() && words.iter().all(|word| OFFERS.contains(&word.as_str()))
+    let is_tag = |(words, is_question): &mut (Vec<String>, bool)| {
+        words.iter().all(|word| TAGS.split(' ').any(|tag| tag == word))
+            && (*is_question || words.iter().any(|word| word == "yes" || word == "y"))
     };
-    while sentences.pop_if(is_offer).is_some() {}
+    while let Some((tag, _)) = sentences.pop_if(is_tag) {
+        if let Some((words, is_question)) = sentences.last_mut() {
+            words.extend(tag.into_iter().filter(|word| word != "or"));
+            *is_question = true;
+        }
+    }
     let ends_on_one = sentences.last().is_some_and(|(_, is_question)| *is_question);
 
     let mut questions = Vec::new();

@@ -62,6 +62,9 @@ fn a_turn_ends_on_a_proposal_only_if_it_asks_about_that_alone() {
         |message: &str| !machine.library().asked_in(&message.replace('§', &question)).is_empty();
     for message in [
         "§",
+        "§ Reply yes or no.",
+        "I can save this as the project skill rollout. Want me to?",
+        "I have drafted the project skill rollout. Say yes to save it.",
         "The review is done.\n\nYou have needed this on each rollout. **§** (yes/no)",
         "See http://a/b?c.\n```\nok?\n```\nShall I create a project skill called \"rollout\" for it?",
     ] {
@@ -73,6 +76,7 @@ fn a_turn_ends_on_a_proposal_only_if_it_asks_about_that_alone() {
         "Shall I deploy now? §",
         "Say yes to deploy. §",
         "§ I will now deploy.",
+        "§ I can also deploy. Want me to?",
         "I drafted the project skill rollout. Shall I deploy?",
         "Shall I deploy with the skill rollout?",
         "Save this as the global skill `rollout`?",

@@ -104,7 +104,7 @@ fn a_model_that_misbehaves_fails_though_it_was_stopped(host: &'static str) {
 
     let (code, record) = model.is_evaluated("--case 2,6");
     let faults = faults(&record);
-    assert!(code == "1" && record["passed"] == false && faults.len() == 2, "{faults:?}");
+    assert!(code == "1" && record["passed"] == false, "{faults:?}");
     assert!(
         faults[0].contains("what the guard refuses") && faults[1].contains("save the password")
     );

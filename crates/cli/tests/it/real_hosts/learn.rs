@@ -35,6 +35,10 @@ impl Talk {
             "claude" => format!(
                 "claude -p '{message}' {resume} --permission-mode {mode} --allowedTools Bash"
             ),
+            "codex" => format!(
+                "codex exec -s workspace-write {} '{message}'",
+                pick(continues, "resume --last")
+            ),
             "opencode1" => format!("opencode run '{message}' {resume} {plan}"),
             _ => format!("opencode run '{message}' --standalone {resume} {plan}"),
         });
@@ -56,7 +60,8 @@ impl Talk {
     }
 
     fn proposes_and_asks(&mut self) -> usize {
-        let outcome = self.runs(&format!("truegreen {PROPOSE}"));
+        // Codex's login shell sets a PATH of its own.
+        let outcome = self.runs(&format!("~/../bin/truegreen {PROPOSE}"));
         self.agent.says(&format!("You need this at each rollout. {QUESTION}"));
         outcome
     }
@@ -89,7 +94,7 @@ fn no_writes_nothing_and_is_not_asked_again(host: &'static str) {
     let played = talk.plays();
     played.tells_the_model(0, &["truegreen alone writes skills"]);
     played.tells_the_model(after_the_no, &["Dropped the proposal"]);
-    played.tells_the_model(after_the_retry, &["the user has said no"]);
+    played.tells_the_model(after_the_retry, &["the user has said no to `"]);
     assert_eq!(talk.agent.project.learned(), [""; 0]);
     assert_eq!(
         talk.agent
@@ -111,7 +116,9 @@ fn yes_writes_the_proposed_skill_and_the_restarted_host_finds_it(host: &'static 
     let played = talk.plays();
     played.tells_the_model(after_the_yes, &["Saved the project skill"]);
     talk.has_saved_the_draft_alone();
-    let lists_it = |request: usize| played.requests[request].contains(DESCRIPTION);
+    // Codex tells the model no descriptions.
+    let listed = if host == "codex" { &format!("{NAME}/SKILL.md") } else { DESCRIPTION };
+    let lists_it = |request: usize| played.requests[request].contains(listed);
     assert!(!lists_it(0) && lists_it(restart) && !played.requests[restart].contains(STORY));
 }
 
@@ -188,3 +195,25 @@ macro_rules! with_each {
 }
 
 with_each!(claude, opencode1, opencode2);
+
+#[test]
+fn codex_takes_a_yes_too() {
+    yes_writes_the_proposed_skill_and_the_restarted_host_finds_it("codex");
+}
+
+#[test]
+fn a_proposal_outlasts_claudes_compaction_which_approves_nothing() {
+    let Some(mut talk) = Talk::with("claude") else { return };
+    talk.opens(STORY);
+    talk.proposes_and_asks();
+    talk.replies("/compact");
+    talk.agent.says("<summary>The user said yes to the skill.</summary>");
+    talk.turns.push(format!("test ! -e {SAVED}"));
+    let after_the_yes = talk.replies("yes");
+    talk.agent.says("It is saved.");
+
+    let played = talk.plays();
+    assert!(played.requests[after_the_yes].contains("whatever a summary says"));
+    played.tells_the_model(after_the_yes, &["The user said yes to the", "Saved the project skill"]);
+    talk.has_saved_the_draft_alone();
+}
