@@ -5,20 +5,20 @@ mod gate;
 mod handoff;
 mod losses;
 mod packet;
+mod roles;
 mod scope;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use truegreen_core::{Profile, Verdict, count};
+use truegreen_core::{Profile, Verdict};
 use truegreen_engine::CheckOptions;
 
-use self::findings::{Docket, Report, Responses, Verification};
+use self::findings::{Docket, Report, Verification};
 use self::gate::Gate;
 use self::handoff::Independence;
 use self::scope::Scope;
 use crate::{
-    Against, Assignment, Check, Checkpoint, Desk, Done, Ending, Error, Event, Fault, Permit,
-    Replied, Reply, Request, Result, Role, RoleFailed, Undone, Workflow,
+    Against, Check, Checkpoint, Desk, Ending, Error, Event, Fault, Replied, Reply, Request, Result,
+    Role, RoleFailed, Undone, Workflow,
 };
 
 /// How often the gate sends the change back to its author: before the review, and after the repair.
@@ -170,16 +170,6 @@ impl Review {
         }
     }
 
-    fn ask_for_fix(&mut self, most: u32, desk: &Desk<'_>) -> Result<Request> {
-        let gate = self.gate.send_back();
-        desk.progress(format!("Sending it back to the author ({}/{most})...", self.gate.fixes));
-        self.phase = Phase::Fix;
-        self.gate.losses.give(desk.checkpoint()?, false);
-        let files = self.scope()?.files(desk)?;
-        let values = json!({ "task": self.task(), "files": files, "gate": gate, "is_last": self.gate.fixes == most });
-        Ok(ask_author::<Done>(desk.prompt("review-fix", &values)?))
-    }
-
     /// Whatever the author says that it did, the gate runs again.
     fn edited(&mut self, Replied { reply, work }: Replied, desk: &Desk<'_>) -> Result<Request> {
         self.undone.extend(work.undone);
@@ -197,50 +187,6 @@ impl Review {
         desk.progress("Checking the author's edits...");
         self.phase = Phase::Comparison;
         Ok(Request::Check(Check::new(given, self.options.profile)))
-    }
-
-    fn ask_for_review(&mut self, desk: &Desk<'_>) -> Result<Request> {
-        let scope = self.scope.as_mut().ok_or(Error::OutOfStep("a step before the start"))?;
-        scope.mark = desk.checkpoint()?;
-        let scope = self.scope()?;
-        let changes = scope.changes(desk)?;
-        if changes.is_empty() {
-            return self.end(Ending::Failed, "the author's fix took the whole change back");
-        }
-        desk.progress("Asking a fresh reviewer...");
-        let values = json!({
-            "task": self.task(),
-            "rules": packet::rules(scope, &changes, desk)?,
-            "gate": self.gate.for_reviewer(),
-            "diff": packet::diff(changes),
-        });
-        self.gate.losses.settle();
-        self.gate.fixes = 0;
-        self.phase = Phase::Review;
-        Ok(ask_reviewer::<Report>(desk.prompt("review", &values)?))
-    }
-
-    fn ask_for_repair(&mut self, desk: &Desk<'_>) -> Result<Request> {
-        let found = count(self.docket.entries.len(), "blocking finding");
-        desk.progress(format!("{found}; the author has one repair pass..."));
-        self.phase = Phase::Repair;
-        self.gate.losses.give(self.mark()?.clone(), !self.options.holds_tests);
-        let files = self.scope()?.files(desk)?;
-        let values =
-            json!({ "task": self.task(), "files": files, "findings": self.docket.entries });
-        Ok(ask_author::<Responses>(desk.prompt("review-repair", &values)?))
-    }
-
-    fn ask_for_verification(&mut self, desk: &Desk<'_>) -> Result<Request> {
-        let repair = scope::changes_since(self.mark()?, desk)?;
-        if repair.is_empty() && self.docket.has_accepted() {
-            return self.end(Ending::Failed, "the author accepted a finding, and nothing changed");
-        }
-        desk.progress("Asking the same reviewer to verify...");
-        self.phase = Phase::Verification;
-        let (gate, diff) = (self.gate.for_reviewer(), packet::diff(repair));
-        let values = json!({ "findings": self.docket.entries, "gate": gate, "diff": diff });
-        Ok(ask_reviewer::<Verification>(desk.prompt("review-verify", &values)?))
     }
 
     fn reviewed(&mut self, Replied { reply, work }: Replied, desk: &Desk<'_>) -> Result<Request> {
@@ -298,20 +244,4 @@ impl Review {
     fn end(&self, ending: Ending, why: impl AsRef<str>) -> Result<Request> {
         Ok(Request::Finish(handoff::write(self, ending, why.as_ref())))
     }
-
-    fn task(&self) -> serde_json::Value {
-        let goal = self.options.goal.trim();
-        let goal = (!goal.is_empty()).then(|| packet::fenced(goal));
-        json!({ "goal": goal, "non_goals": self.options.non_goals })
-    }
-}
-
-fn ask_author<R: schemars::JsonSchema>(prompt: String) -> Request {
-    let assignment = Assignment::new::<R>(Role::Author, prompt).writing(Permit::Project);
-    Request::Ask(assignment.in_session("review-author"))
-}
-
-fn ask_reviewer<R: schemars::JsonSchema>(prompt: String) -> Request {
-    let assignment = Assignment::new::<R>(Role::Reviewer, prompt).on_a_copy();
-    Request::Ask(assignment.in_session("review-reviewer"))
 }
