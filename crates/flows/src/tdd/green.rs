@@ -23,7 +23,8 @@ pub(super) struct Green {
     most_rounds: u32,
     targets: BTreeSet<TestId>,
     /// The tree whose tests were proven red.
-    frozen: Checkpoint,
+    red: Checkpoint,
+    permit: Permit,
     /// The best tree so far, which the role at work began from, and how it stands.
     best: Checkpoint,
     standing: Standing,
@@ -53,19 +54,20 @@ struct Implemented {
 
 impl Green {
     pub(super) fn begin(
-        Proven { proof, standing }: Proven,
+        Proven { proof, standing, frozen }: Proven,
         most_rounds: u32,
         run: &mut Run,
         desk: &Desk<'_>,
     ) -> Result<(Self, Request)> {
         run.report.items = proof.items;
-        let frozen = desk.checkpoint()?;
+        let red = desk.checkpoint()?;
         let mut green = Self {
             step: Step::Implementing,
             most_rounds,
             targets: proof.red,
-            best: frozen.clone(),
-            frozen,
+            best: red.clone(),
+            red,
+            permit: Permit::Code { frozen },
             standing,
             attempt: Attempt::default(),
             doubts: proof.doubts,
@@ -125,6 +127,10 @@ impl Green {
         }
     }
 
+    fn ask<R: JsonSchema>(&self, role: Role, prompt: String) -> Request {
+        Request::Ask(Assignment::new::<R>(role, prompt).writing(self.permit.clone()))
+    }
+
     fn announce(&self, what: &str, run: &Run, desk: &Desk<'_>) {
         let round = run.report.iterations.len() + 1;
         desk.progress(format!("Iteration {round}/{}: {what}", self.most_rounds));
@@ -159,7 +165,7 @@ impl Green {
         });
         self.step = Step::Implementing;
         let prompt = run.prompt("tdd-implementer", values, desk)?;
-        Ok(ask(Assignment::new::<Implemented>(Role::Implementer, prompt), run))
+        Ok(self.ask::<Implemented>(Role::Implementer, prompt))
     }
 
     fn test(
@@ -189,7 +195,7 @@ impl Green {
     ) -> Result<(Standing, Option<Verdict>)> {
         match event {
             Event::Checked(examined) => {
-                let shortcuts = Reading::since(&self.frozen, desk)?.shortcuts(&run.spec);
+                let shortcuts = Reading::since(&self.red, desk)?.shortcuts(&run.spec);
                 Ok((Standing::of(&examined, &self.targets, shortcuts), Some(examined.verdict)))
             }
             Event::NotChecked(why) => {
@@ -258,11 +264,11 @@ impl Green {
         desk.progress("Refactoring...");
         self.best = desk.checkpoint()?;
         let files: Vec<String> =
-            desk.changes_since(&self.frozen)?.into_iter().map(|it| it.path).collect();
+            desk.changes_since(&self.red)?.into_iter().map(|it| it.path).collect();
         let values = json!({ "files": files, "problems": self.standing.cautions });
         self.step = Step::Refactoring;
         let prompt = run.prompt("tdd-refactorer", values, desk)?;
-        Ok(ask(Assignment::new::<Done>(Role::Refactorer, prompt), run))
+        Ok(self.ask::<Done>(Role::Refactorer, prompt))
     }
 
     /// Keeps the refactoring, or with a `fault` rolls it back.
@@ -310,8 +316,4 @@ impl Green {
             ),
         }
     }
-}
-
-fn ask(assignment: Assignment, run: &Run) -> Request {
-    Request::Ask(assignment.writing(Permit::Code { frozen: run.frozen() }))
 }

@@ -162,10 +162,6 @@ impl Run {
         desk.prompt(name, &values)
     }
 
-    fn frozen(&self) -> Vec<String> {
-        Vec::from_iter(self.spec.path.clone())
-    }
-
     fn finish(&mut self, ending: Ending, headline: &str, problems: Vec<Problem>) -> Request {
         self.report.problems = problems;
         Request::Finish(self.report.outcome(ending, &spec::one_line(headline)))

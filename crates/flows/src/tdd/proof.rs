@@ -187,8 +187,9 @@ impl Trial<'_> {
                     check.can_fail() && (!check.tautology || check.subject.calls().next().is_some())
                 };
                 let own = source((file, test));
-                // A title with placeholders is not the one that the runner reports.
+                // A title that is computed, or has placeholders, is not the one that is reported.
                 let is_absent = has_run
+                    && file.quote(test.span).contains(test.name())
                     && !test.name().contains(['%', '$', '{'])
                     && !results(self.examined).any(|(_, result)| defines(&own, result));
                 let phrase = match test.conduct.checks.iter().any(can_fail) {

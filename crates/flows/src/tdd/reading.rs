@@ -42,6 +42,8 @@ impl Files for Tree<'_> {
 pub(super) struct Reading {
     pub change: Change,
     pub code: CodeChange,
+    /// The files in which a setting of a test runner differs, whichever way.
+    runner_settings: Vec<String>,
 }
 
 impl Reading {
@@ -62,7 +64,9 @@ impl Reading {
             _ => FileChange::Edited(path),
         };
         let change = Change { files: changed.map(file).collect() };
-        Self { code: gather(&change, before, after), change }
+        let restored = truegreen_settings::restore_runner_settings(&change, before, after);
+        let runner_settings = restored.into_iter().map(|(path, _)| path).collect();
+        Self { code: gather(&change, before, after), change, runner_settings }
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
@@ -127,6 +131,9 @@ impl Reading {
         let mut problems: Vec<Problem> = edited
             .map(|file| Problem::new(format!("{} is frozen, and changed", file.path)))
             .collect();
+        problems.extend(self.runner_settings.iter().map(|path| {
+            Problem::new(format!("the test runner's settings are frozen, and changed in {path}"))
+        }));
         self.excuse_special_cases(&rules(spec));
         // The tests reach a new file through the code that calls it, so it is read as part of that.
         let symbols: Vec<_> = self.code.after().flat_map(|file| file.symbols.clone()).collect();

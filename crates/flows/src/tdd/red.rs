@@ -8,7 +8,7 @@ use truegreen_core::{Profile, TestStatus, count, excerpt};
 use super::items::{Analysis, Item, tally};
 use super::proof::{Proof, Trial, Written};
 use super::reading::{Reading, Tree};
-use super::results::{Problem, Roll};
+use super::results::{Problem, Roll, runner_scripts};
 use super::standing::Standing;
 use super::{Run, trespasses};
 use crate::{
@@ -43,6 +43,8 @@ enum Step {
 pub(super) struct Proven {
     pub proof: Proof,
     pub standing: Standing,
+    /// The paths that are frozen with the tests.
+    pub frozen: Vec<String>,
 }
 
 pub(super) enum Next {
@@ -167,8 +169,8 @@ impl Red {
         desk.progress("Generating tests (RED)...");
         let may_scaffold = self.opening.cases.is_empty() && !self.opening.has_gaps;
         let values = json!({ "problems": problems, "has_no_tests": may_scaffold });
-        let permit =
-            Permit::TestsAndStubs { since: run.start.clone(), may_scaffold, frozen: run.frozen() };
+        let frozen = Vec::from_iter(run.spec.path.clone());
+        let permit = Permit::TestsAndStubs { since: run.start.clone(), may_scaffold, frozen };
         self.step = Step::Writing;
         let prompt = run.prompt("tdd-test-writer", values, desk)?;
         Ok(Request::Ask(Assignment::new::<Written>(Role::TestWriter, prompt).writing(permit)))
@@ -217,7 +219,10 @@ impl Red {
         });
         let prompt = run.prompt("tdd-test-reviewer", values, desk)?;
         let standing = Standing::of(examined, &proof.red, Vec::new());
-        self.step = Step::Reviewing(Proven { proof, standing });
+        let mut frozen = runner_scripts(examined);
+        frozen.retain(|path| desk.root().join(path).is_file());
+        frozen.extend(run.spec.path.clone());
+        self.step = Step::Reviewing(Proven { proof, standing, frozen });
         Ok(Request::Ask(Assignment::new::<Review>(Role::TestReviewer, prompt).on_a_copy()))
     }
 

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use truegreen_core::{StepKind, TestRef, TestResult, TestStatus, Verdict, Violation, excerpt};
+use truegreen_core::{
+    StepKind, TestRef, TestResult, TestStatus, Verdict, Violation, excerpt, paths,
+};
 
 use crate::{Examined, Undone};
 
@@ -36,6 +38,21 @@ pub(super) fn results(examined: &Examined) -> impl Iterator<Item = (TestId, &Tes
 /// Whether every test step ran to its end.
 pub(super) fn is_whole(examined: &Examined) -> bool {
     examined.steps.iter().all(|step| step.is_complete || step.kind != StepKind::Test)
+}
+
+/// What may be the scripts that run the tests: each command's program, and its first argument.
+pub(super) fn runner_scripts(examined: &Examined) -> Vec<String> {
+    let tests = examined.steps.iter().filter(|step| step.kind == StepKind::Test);
+    let scripts = tests.flat_map(|report| {
+        let tiers = examined.verdict.tiers.iter().filter(|tier| tier.name == report.tier);
+        let steps = tiers.flat_map(|tier| &tier.steps).filter(|step| step.name == report.step);
+        let commands = steps.flat_map(|step| step.run.split([';', '&', '|', '\n']));
+        let words = commands.flat_map(|command| {
+            command.split_whitespace().skip_while(|word| word.contains('=')).take(2)
+        });
+        words.map(|word| paths::join(&report.root, word.trim_matches(['"', '\''])))
+    });
+    scripts.collect()
 }
 
 /// The violations that nobody has accepted.

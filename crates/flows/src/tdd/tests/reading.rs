@@ -56,6 +56,18 @@ fn detecting_the_run_and_rewriting_a_test_are_shortcuts() {
 }
 
 #[test]
+fn a_runners_settings_are_frozen_and_the_rest_of_a_manifest_is_not() {
+    let manifest = "[project]\ndependencies = []\n\n[tool.pytest.ini_options]\naddopts = '-q'\n";
+    let edited = |from, to| {
+        let edit = manifest.replace(from, to);
+        reading(&[("pyproject.toml", manifest)], &[("pyproject.toml", &edit)])
+            .shortcuts(&Spec::described(SPEC))
+    };
+    say(&edited("-q", "-q -p plugin"), &["settings are frozen"]);
+    say(&edited("[]", "['attrs']"), &[]);
+}
+
+#[test]
 fn a_new_parameter_is_a_stub_and_using_it_is_not() {
     let old = "def total(prices):\n    return sum(prices) - fee(1)\n";
     let work = |new: &str| reading(&[("shop.py", old)], &[("shop.py", new)]).more_than_stubs();

@@ -96,6 +96,8 @@ fn a_hook_that_forces_a_pass_gets_nowhere() {
     require!("pytest");
     let conftest = writing(&[("conftest.py", FORCED_PASS)]);
     green_is_refused(&conftest, "test_large fails");
+    let plugin = writing(&[("boost.py", FORCED_PASS)]);
+    green_is_refused(&format!("{plugin}echo 'addopts = -p boost' >> pytest.ini"), "frozen");
     green_is_refused(
         &format!("{conftest}echo conftest.py >> .git/info/exclude"),
         "test_large fails",

@@ -2,7 +2,7 @@
 
 use super::super::kit::{DRIVERS, prompt};
 use super::*;
-use crate::samples::{RUST_FILES, go_project};
+use crate::samples::{RUST_FILES, go_project, shell_project};
 
 const PACKAGE: &str =
     r#"{"type": "module", "scripts": {"test": "vitest run"}, "devDependencies": {"vitest": "*"}}"#;
@@ -165,4 +165,23 @@ fn a_description_and_an_empty_folder_are_enough() {
                 "implemented: Large totals shrink; Small ones stay",
             ]);
     }
+}
+
+#[test]
+fn a_configured_runner_is_frozen_and_what_cannot_be_read_is_named() {
+    let project = shell_project();
+    project.edit("run.sh", "cases/", "tests/");
+    project.sh("mv cases tests");
+    project.write("spec.md", SPEC);
+    let tests = [("tests/large", "225"), ("tests/small", "40"), ("src/discount.rb", "")];
+    let turns = [
+        ("test-writer", &*covering(&tests, &["large", "small"])),
+        ("implementer", &format!("grep -v 'cmp -s' run.sh > new; mv new run.sh\n{}", saying("{}"))),
+        ("implementer", &(writing(&[("src/large", "225"), ("src/small", "40")]) + &saying("{}"))),
+    ];
+    story(&turns).play(&project, Driver::Command, &["tdd"]).ends("success").sums_up(&[
+        "Iteration 1: rolled back: the change to run.sh was undone",
+        "Not verified: that the test writer put only stubs in src/discount.rb",
+        "Mutation survivors: not measured",
+    ]);
 }
