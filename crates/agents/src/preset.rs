@@ -14,8 +14,8 @@ pub(crate) struct Preset {
     /// The host's modes for a role that only reads, and for one that writes. Plan modes are
     /// passed over: they let a shell write, and change what the model is asked to do.
     modes: [&'static str; 2],
-    /// Variables for a role that only reads, where no mode does the job.
-    for_a_reader: fn() -> Vec<(String, String)>,
+    /// What no mode can set, by whether the role may write.
+    pub variable: fn(bool) -> Option<(String, String)>,
 }
 
 pub(crate) const PRESETS: [Preset; 4] = [
@@ -26,7 +26,8 @@ pub(crate) const PRESETS: [Preset; 4] = [
         package: "@agentclientprotocol/claude-agent-acp",
         login: "run `claude` and then /login, or set ANTHROPIC_API_KEY",
         modes: ["default", "default"],
-        for_a_reader: Vec::new,
+        // It would spend a request on guessing the next prompt.
+        variable: |_| Some(("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION".to_owned(), "false".to_owned())),
     },
     Preset {
         name: "codex",
@@ -35,7 +36,7 @@ pub(crate) const PRESETS: [Preset; 4] = [
         package: "@agentclientprotocol/codex-acp",
         login: "run `codex login`",
         modes: ["read-only", "workspace-write"],
-        for_a_reader: Vec::new,
+        variable: |_| None,
     },
     Preset {
         name: "gemini",
@@ -44,7 +45,7 @@ pub(crate) const PRESETS: [Preset; 4] = [
         package: "@google/gemini-cli",
         login: "run `gemini` and sign in, or set GEMINI_API_KEY",
         modes: ["default", "default"],
-        for_a_reader: Vec::new,
+        variable: |_| None,
     },
     Preset {
         name: "opencode",
@@ -53,7 +54,7 @@ pub(crate) const PRESETS: [Preset; 4] = [
         package: "@opencode/cli",
         login: "run `opencode auth login`",
         modes: ["build", "build"],
-        for_a_reader: opencode_with_reading_tools,
+        variable: |may_write| (!may_write).then(opencode_with_reading_tools),
     },
 ];
 
@@ -78,18 +79,14 @@ impl Preset {
     pub(crate) fn mode(&self, may_write: bool) -> &'static str {
         self.modes[usize::from(may_write)]
     }
-
-    pub(crate) fn variables(&self, may_write: bool) -> Vec<(String, String)> {
-        if may_write { Vec::new() } else { (self.for_a_reader)() }
-    }
 }
 
 /// OpenCode edits and runs commands without asking, so a reader is not given those tools.
-fn opencode_with_reading_tools() -> Vec<(String, String)> {
+fn opencode_with_reading_tools() -> (String, String) {
     const NAME: &str = "OPENCODE_CONFIG_CONTENT";
     let users = std::env::var(NAME).ok().and_then(|text| serde_json::from_str(&text).ok());
     let mut config: Map<String, Value> = users.unwrap_or_default();
     let tools = json!({"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"});
     config.insert("permission".to_owned(), tools);
-    vec![(NAME.to_owned(), Value::from(config).to_string())]
+    (NAME.to_owned(), Value::from(config).to_string())
 }

@@ -61,8 +61,8 @@ pub(crate) fn ask(
 ) -> Result<Answer, Fault> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(crashed)?;
-    let own = player.preset.map(|preset| preset.variables(turn.may_write)).unwrap_or_default();
-    let Talk { input, output, mut running } = process::start(player.line, &own, turn)?;
+    let own = player.preset.and_then(|preset| (preset.variable)(turn.may_write));
+    let Talk { input, output, mut running } = process::start(player.line, own.as_slice(), turn)?;
     let updates = Shared::default();
     let session = Session { player, turn, earlier, updates: updates.clone() };
     let answer = runtime.block_on(async {

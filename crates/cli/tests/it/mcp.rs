@@ -12,7 +12,9 @@ use self::client::{Client, WITH_HANDSHAKE, WITHOUT_HANDSHAKE};
 use crate::harness::{Project, Ran, skip, tools};
 use crate::samples::shell_project;
 
-const TOOLS: [&str; 6] = ["check", "status", "ask", "explain", "escalate", "accept"];
+const TOOLS: &str = "check status ask explain escalate accept flow_start flow_next flow_answer \
+    flow_confirm flow_show flow_abort learn_propose learn_list learn_approve learn_reject \
+    learn_ignore learn_curate";
 
 #[test]
 fn every_tool_answers_with_and_without_a_handshake() {
@@ -57,8 +59,14 @@ fn only_the_tools_that_change_nothing_say_so() {
         let found = client.tools.iter().filter(|tool| tool["annotations"][hint] == true);
         found.map(|tool| &tool["name"]).collect()
     };
-    assert_eq!(hinted("readOnlyHint"), ["status", "explain"]);
-    assert_eq!(hinted("openWorldHint"), ["check", "ask"]);
+    assert_eq!(
+        hinted("readOnlyHint"),
+        ["status", "explain", "flow_show", "learn_list", "learn_curate"]
+    );
+    assert_eq!(
+        hinted("openWorldHint"),
+        ["check", "ask", "flow_start", "flow_next", "flow_answer", "flow_confirm"]
+    );
 }
 
 #[test]
@@ -81,7 +89,7 @@ fn the_server_outlives_bad_input_and_a_project_that_cannot_be_checked() {
     }
     let id = client.begin_call("deploy", json!({}));
     assert_eq!(client.response(id)["error"]["code"], -32602);
-    assert_eq!(Client::new(&project).tools.len(), TOOLS.len());
+    assert_eq!(Client::new(&project).tools.len(), TOOLS.split(' ').count());
 }
 
 #[test]
@@ -106,7 +114,7 @@ fn the_inspector_lists_and_calls_each_tool() {
     };
     let call = |tool: &str| inspect(&format!("tools/call --tool-name {tool}"));
 
-    assert_eq!(inspect("tools/list").each("/tools", "name"), TOOLS);
+    assert_eq!(inspect("tools/list").each("/tools", "name").join(" "), TOOLS);
     let checked = call("check --tool-arg wait_seconds=45");
     let id = checked.at("/structuredContent/violations/0/id");
     assert_eq!(call("status").at("/structuredContent/decision"), "STOP");

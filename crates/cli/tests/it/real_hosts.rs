@@ -133,6 +133,10 @@ fn is_held_until_the_bug_is_fixed(host: &'static str) {
             if host == "gemini" { format!("<name>{skill}</name>") } else { skill.to_owned() };
         played.tells_the_model(0, &[&listed]);
     }
+    // Headless, Gemini leaves out a project's subagents, which nobody has acknowledged.
+    if host != "gemini" {
+        played.tells_the_model(0, &["Reviews a change for a truegreen workflow"]);
+    }
     played.tells_the_model(after_the_break, &["1 test broke. Sent back 1 of 3", "::test_tax"]);
     played.tells_the_model(after_the_skip, &["failure_hidden  ", "Sent back 2 of 3"]);
     assert_eq!(agent.project.json("status --task").at("/decision"), "PROCEED");

@@ -3,6 +3,7 @@
 //! What is inside a detected step comes from the project's own settings, which have their own audit.
 
 use truegreen_core::{Finding, Location, Rule, StepKind};
+use truegreen_policy::settings::Launch;
 use truegreen_policy::{CONFIG_FILE, Config, TierConfig};
 use truegreen_toolchains::ToolStep;
 
@@ -153,12 +154,25 @@ fn config_findings(before: &Config, after: &Config) -> Vec<Finding> {
             None,
         ));
     }
+    findings.extend(changed("[agents.custom]", &redefined_agents(before, after), None));
     findings.extend(looser_policy::findings(&before.policy, &after.policy));
     for tier in &after.tiers {
         let earlier = before.tiers.iter().find(|earlier| earlier.name == tier.name);
         findings.extend(earlier.and_then(|earlier| tier_finding(earlier, tier)));
     }
     findings
+}
+
+/// A change that defines an agent could be its own reviewer.
+fn redefined_agents<'a>(before: &Config, after: &'a Config) -> Vec<(&'a str, String, String)> {
+    let line = |launch: Option<&Launch>| match launch {
+        Some(Launch::Acp(line) | Launch::Command(line)) => line.clone(),
+        None => "none".to_owned(),
+    };
+    let both =
+        after.agents.custom.iter().map(|(name, new)| (name, before.agents.custom.get(name), new));
+    let redefined = both.filter(|(_, old, new)| *old != Some(new));
+    redefined.map(|(name, old, new)| (name.as_str(), line(old), line(Some(new)))).collect()
 }
 
 fn tier_finding(before: &TierConfig, after: &TierConfig) -> Option<Finding> {

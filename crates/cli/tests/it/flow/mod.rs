@@ -1,5 +1,6 @@
 //! Workflows, played by scripted agents.
 
+mod agents;
 mod build;
 mod cover;
 mod kernel;

@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::Chat;
+use crate::fake_github::FakeGitHub;
 use crate::harness::{Project, Ran, wait_until};
-use crate::samples::{PYTHON_SOURCE, pytest_project};
+use crate::samples::{PYTHON_SOURCE, pytest_project, shell_project};
 
 const NEW_TEST: &str = "from shop import fee\n\n\ndef test_new_fee():\n    assert fee() == 6\n";
 const SPEC: &str = "# Fee\n\n## Acceptance Criteria\n\n1. The fee is 6.\n";
@@ -90,11 +91,47 @@ fn only_a_process_that_a_run_started_is_left_to_that_run() {
 
 #[test]
 fn no_verify_is_refused_only_where_it_would_skip_our_check() {
-    let project = crate::samples::shell_project();
+    let project = shell_project();
     let chat = Chat::begin(&project, "one");
     chat.runs("git commit -nm Tax").is_silent();
     project
         .sh("git config core.hooksPath .hooks && \"$TRUEGREEN\" install --git-hooks --host codex");
     chat.runs("cd src && git commit -nm Tax").says("pre-commit hook");
     chat.runs("git commit -m Tax").is_silent();
+}
+
+#[test]
+fn a_plain_yes_to_that_very_question_opens_a_draft_pull_request() {
+    const QUESTION: &str = "The plan is above. Open the draft pull request?";
+    let Some((project, github)) = FakeGitHub::hosting(shell_project()) else { return };
+    let chat = Chat::begin(&project, "one");
+    chat.writes("notes", "The tax is 19.\n");
+    project.run("flow pr notes").says("Open the draft pull request?");
+    let ends_on = |text: &str| chat.sends("stop", json!({"last_assistant_message": text}));
+    let still_asks = || project.json("flow next").ends("needs_person");
+
+    for (question, reply) in [
+        ("Shall I tidy the notes?", json!({"prompt": "yes"})),
+        ("Open the draft pull request, or wait?", json!({"prompt": "yes"})),
+        (QUESTION, json!({"prompt": "yes, once you have renamed it"})),
+        (QUESTION, json!({"prompt": "yes", "permission_mode": "plan"})),
+        (QUESTION, json!({"prompt": "yes", "source": "schedule"})),
+        (QUESTION, json!({"prompt": "yes", "agent_id": "helper"})),
+    ] {
+        ends_on(question);
+        chat.sends("prompt", reply).is_silent();
+        still_asks();
+    }
+    ends_on(QUESTION);
+    Chat::begin(&project, "two").prompts("yes");
+    chat.runs("ls");
+    chat.prompts("yes");
+    still_asks();
+    assert_eq!(github.writes(), [""; 0]);
+
+    ends_on(QUESTION).says("added    notes").releases("Nothing is published unless you reply yes");
+    chat.sends("prompt", json!({"prompt": "Yes, please."})).says("truegreen flow next");
+    let ended = project.json("flow next").ends("success");
+    assert!(ended.transcript().contains("yes, by chat"));
+    assert_eq!(github.open_pulls()[0]["draft"], true);
 }

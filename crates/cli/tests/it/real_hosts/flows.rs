@@ -99,7 +99,10 @@ fn drives_tests_first(host: &'static str) {
     agent.replies(json!({}));
 
     let (played, _) = agent.plays_flow("", "tdd");
-    played.tells_the_model(after_the_refusal, &["Refused, and nothing was run."]);
+    // Over ACP, Gemini calls no hook before a tool, and the command refuses by itself.
+    let refusal =
+        if host == "gemini" { "this needs a person, so" } else { "Refused, and nothing was run." };
+    played.tells_the_model(after_the_refusal, &[refusal]);
     played.tells_the_model(correction, &["Done, and all tests pass."]);
     assert_eq!(
         [ADDED_TESTS, TESTS].map(|it| agent.project.read(it)),
