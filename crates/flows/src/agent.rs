@@ -52,12 +52,16 @@ pub struct Exchange {
 
 impl Turn<'_> {
     pub fn prompt_with_history(&self) -> String {
-        let earlier = self.earlier.iter().map(|Exchange { prompt, reply }| {
-            format!("# Earlier, you were asked\n\n{prompt}\n\n# You replied\n\n{reply}\n\n")
-        });
-        let heading = if self.earlier.is_empty() { "" } else { "# Now\n\n" };
-        format!("{}{heading}{}", earlier.collect::<String>(), self.prompt)
+        with_history(self.earlier, self.prompt)
     }
+}
+
+pub(crate) fn with_history(earlier: &[Exchange], prompt: &str) -> String {
+    let heading = if earlier.is_empty() { "" } else { "# Now\n\n" };
+    let earlier = earlier.iter().map(|Exchange { prompt, reply }| {
+        format!("# Earlier, you were asked\n\n{prompt}\n\n# You replied\n\n{reply}\n\n")
+    });
+    format!("{}{heading}{prompt}", earlier.collect::<String>())
 }
 
 /// Who plays the roles. It is saved with the run, so that `flow next` resumes with the same.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use truegreen_core::decode;
-use truegreen_core::mutation::MutationVerdict;
 use truegreen_engine::{Against, CheckOptions, Engine, Examined, Progress};
 use truegreen_system::{Checkpoint, Difference, Project};
 
@@ -160,23 +159,12 @@ impl<'a> Desk<'a> {
     /// Runs the gate here and now. A [`crate::Request::Check`] does the same between two saves.
     pub fn check(&self, check: &Check) -> Result<Examined> {
         let watcher = self.office.transcript.watcher();
-        let examined = self.engine.examine(&options(check), &|progress| watcher.step(progress));
+        let Check { against, profile, tiers } = check.clone();
+        let options = CheckOptions { against, profile, tiers, wait: true, ..Default::default() };
+        let examined = self.engine.examine(&options, &|progress| watcher.step(progress));
         watcher.checked();
         let examined = examined?;
         self.office.transcript.verdict(&examined.verdict);
         Ok(examined)
     }
-
-    /// Puts bugs into the lines that differ from a base, as `truegreen mutate` does.
-    pub fn mutate(&self, check: &Check) -> Result<MutationVerdict> {
-        let watcher = self.office.transcript.watcher();
-        let found = self.engine.mutate(&options(check), &|progress| watcher.step(progress));
-        watcher.checked();
-        Ok(found?)
-    }
-}
-
-fn options(check: &Check) -> CheckOptions {
-    let Check { against, profile, tiers } = check.clone();
-    CheckOptions { against, profile, tiers, wait: true, ..CheckOptions::default() }
 }

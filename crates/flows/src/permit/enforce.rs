@@ -21,8 +21,8 @@ pub(crate) fn enforce(
     let mut work = Work::default();
     let excludes = desk.unused_file("exclude", "txt");
     if desk.project().restore_excludes(before, &excludes)? {
-        let why = format!("it hides files from the gate; its text is in {}", excludes.display());
-        work.undone.push(Undone { path: ".git/info/exclude".to_owned(), why });
+        // Some hosts list their own files there. What a new rule hid is ruled on below.
+        desk.note(format!(".git/info/exclude was put back; its text is in {}", excludes.display()));
     }
     let mut edits = desk.project().edits(before)?;
     if !matches!(permit, Permit::Own(_)) {

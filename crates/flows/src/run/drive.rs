@@ -135,12 +135,15 @@ impl<'a, W: Workflow> Run<'a, W> {
                     let event = self.check(&check)?;
                     self.advance(event)?;
                 }
-                Step::Play(_) if self.saved.is_callers() => return self.save(),
+                Step::Play(part) if self.saved.is_callers() => return self.leave_to_caller(&part),
                 Step::Play(part) => self.play(*part)?,
-                Step::Ask(question) => match self.runs.operator.ask(&question)? {
-                    Some(answer) => self.answered(&question, answer)?,
-                    None => return self.leave(),
-                },
+                Step::Ask(question) => {
+                    if self.saved.left_at.is_none() {
+                        self.leave()?;
+                    }
+                    let Some(answer) = self.runs.operator.ask(&question)? else { return Ok(()) };
+                    self.answered(&question, answer)?;
+                }
                 Step::Ended(_) => return Ok(()),
             }
         }

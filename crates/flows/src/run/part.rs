@@ -7,6 +7,7 @@ use truegreen_system::{Move, process, remove_tree};
 
 use super::drive::Run;
 use super::saved::{Part, Step};
+use crate::agent::with_history;
 use crate::permit::{enforce, is_litter};
 use crate::{
     Assignment, Desk, Ending, Error, Event, Exchange, Fault, Outcome, Permit, Replied, Reply,
@@ -29,7 +30,7 @@ impl<W: Workflow> Run<'_, W> {
         });
         let fresh = || format!("{}-{}", assignment.role, self.saved.requests + 1);
         Ok(Part {
-            prompt: self.put_to(&assignment, &desk.prompt("frame", &values)?)?,
+            prompt: self.put_to(&assignment, &desk.prompt("frame", &values)?),
             before: desk.checkpoint()?,
             folder: match assignment.on_copy {
                 true => desk.project().read_only_copy()?,
@@ -42,11 +43,16 @@ impl<W: Workflow> Run<'_, W> {
         })
     }
 
-    fn put_to(&self, assignment: &Assignment, prompt: &str) -> Result<String> {
+    fn put_to(&self, assignment: &Assignment, prompt: &str) -> String {
         let prompt = tokens::scrub(prompt);
         self.transcript.entry(&format!("To the {}", assignment.role), &prompt);
-        fs_err::write(self.folder.join(PROMPT_FILE), &prompt)?;
-        Ok(prompt)
+        prompt
+    }
+
+    pub(super) fn leave_to_caller(&mut self, part: &Part) -> Result<()> {
+        let earlier = self.saved.sessions.get(&part.session).map_or(&[][..], Vec::as_slice);
+        fs_err::write(self.folder.join(PROMPT_FILE), with_history(earlier, &part.prompt))?;
+        self.save()
     }
 
     /// Has our own agent play the part.
@@ -128,7 +134,7 @@ impl<W: Workflow> Run<'_, W> {
             Err(Fault::Malformed(objection)) if said.is_ok() && !part.is_correction => {
                 let schema = format!("{:#}", part.assignment.schema);
                 let values = json!({"objection": objection, "schema": schema});
-                let prompt = self.put_to(&part.assignment, &desk.prompt("correction", &values)?)?;
+                let prompt = self.put_to(&part.assignment, &desk.prompt("correction", &values)?);
                 Step::Play(Box::new(Part { prompt, is_correction: true, ..part }))
             }
             Err(fault) => {

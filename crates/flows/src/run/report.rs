@@ -76,7 +76,7 @@ pub struct Handout {
     pub folder: PathBuf,
     pub may_write: bool,
     pub prompt: String,
-    /// Holds the same prompt.
+    /// Holds the prompt, after all that was said in the session so far.
     pub prompt_file: PathBuf,
     /// The JSON Schema of the reply.
     pub reply_schema: Value,

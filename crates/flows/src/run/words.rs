@@ -55,7 +55,10 @@ fn who_plays(handout: &Handout) -> String {
         return format!("Do what the prompt asks yourself, in {folder}, and hand in your reply:");
     };
     let who = match handout.continues {
-        true => format!("Go back to the same `{subagent}` subagent that you started before"),
+        true => format!(
+            "Go back to the same `{subagent}` subagent that you started before. If it cannot be \
+             resumed, a new one must read the file below, which has the earlier exchange"
+        ),
         false => format!("Start a fresh `{subagent}` subagent, without this conversation"),
     };
     format!(

@@ -41,7 +41,7 @@ impl Content {
         (self.mode != Mode::Symlink).then(|| truegreen_core::decode(&self.bytes)).flatten()
     }
 
-    fn read(file: &Path) -> Result<Option<Self>> {
+    pub(super) fn read(file: &Path) -> Result<Option<Self>> {
         let Some(mode) = Mode::on_disk(file) else { return Ok(None) };
         let bytes = match mode {
             Mode::Symlink => fs_err::read_link(file)?.into_os_string().into_vec(),

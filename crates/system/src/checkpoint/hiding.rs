@@ -122,15 +122,18 @@ pub(super) fn see_as_before(
 }
 
 impl Project {
-    /// Puts the repository's `info/exclude` back, if it was changed. Its new text goes to `keep`.
+    /// Puts the repository's `info/exclude` back, if its rules changed. Its new text goes to `keep`.
     pub fn restore_excludes(&self, checkpoint: &Checkpoint, keep: &Path) -> Result<bool> {
         let Some(file) = exclude_file(self)? else { return Ok(false) };
         let (then, now) = (self.recall(checkpoint)?.1.rules.exclude, text_of(Some(file.clone())));
-        if then != now {
+        // A repository that was made since comes with some comments there.
+        let is_rule = |line: &&str| !(line.trim().is_empty() || line.starts_with('#'));
+        let differs = then.lines().filter(is_rule).ne(now.lines().filter(is_rule));
+        if differs {
             fs_err::write(keep, &now)?;
             crate::remove_tree(&file)?;
             Mode::File.create(&file, then.as_bytes())?;
         }
-        Ok(then != now)
+        Ok(differs)
     }
 }

@@ -12,14 +12,18 @@ impl Project {
     /// Takes each file from its `before`, which is on the disk, to its `after`. First `patch` is
     /// written, with which `git apply` takes them back.
     pub fn rewrite(&self, changes: &[Difference], patch: &Path) -> Result<()> {
-        let way_back = changes.iter().map(|change| {
-            patch::for_applying(&change.path, change.after.as_ref(), change.before.as_ref())
-        });
-        Store::write_file(patch, way_back.collect::<String>().as_bytes())?;
+        let mut way_back = String::new();
+        for Difference { path, before, after, .. } in changes {
+            // The user may have saved the file again since it was compared.
+            let now = before.as_ref().map(|_| Content::read(&os_path(self.root(), path)));
+            let now = now.transpose()?.flatten();
+            way_back += &patch::for_applying(path, after.as_ref(), now.as_ref());
+        }
+        Store::write_file(patch, way_back.as_bytes())?;
         // Removals come first, as a file may stand where a folder must, or the other way round.
         for change in changes.iter().filter(|change| change.after.is_none()) {
             let file = os_path(self.root(), &change.path);
-            fs_err::remove_file(&file)?;
+            Mode::on_disk(&file).map(|_| fs_err::remove_file(&file)).transpose()?;
             _ = self.folders_above(&file).try_for_each(std::fs::remove_dir);
         }
         for Difference { path, after, .. } in changes {

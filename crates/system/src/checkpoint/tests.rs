@@ -128,6 +128,18 @@ fn the_users_uncommitted_work_survives_and_their_repository_is_not_written() {
 }
 
 #[test]
+fn an_edit_between_the_comparison_and_the_rollback_is_in_the_patch() {
+    let folder = Folder::new("echo 1 > a");
+    let checkpoint = folder.project().checkpoint().unwrap();
+    folder.sh("echo 2 | tee a b");
+    let mut edits = folder.project().edits(&checkpoint).unwrap();
+    edits.iter_mut().for_each(Difference::reverse);
+    folder.sh("echo 3 > a; rm b");
+    folder.project().rewrite(&edits, &folder.path("undone.patch")).unwrap();
+    assert_eq!(folder.sh("cat a; git apply ../undone.patch; cat a"), "1\n3\n");
+}
+
+#[test]
 fn line_endings_come_back_as_they_were_checked_out() {
     let setup =
         format!("echo '* text eol=crlf' > .gitattributes; printf 'a\\r\\nb\\r\\n' > f; {COMMIT}");

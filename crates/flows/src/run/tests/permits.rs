@@ -56,14 +56,13 @@ fn an_implementer_keeps_its_code_and_nothing_else() {
         ),
         ("echo 'addopts = \"--deselect tests/test_shop.py\"' >> pyproject.toml", "pyproject.toml"),
         ("ln -s ../elsewhere.py helper.py", "helper.py"),
-        (
-            "echo conftest.py >> .git/info/exclude; echo x > conftest.py",
-            ".git/info/exclude conftest.py",
-        ),
+        ("echo conftest.py >> .git/info/exclude; echo x > conftest.py", "conftest.py"),
         ("rm src/lib.rs", "src/lib.rs"),
     ] {
         holds(|_| code(), &format!("echo >> shop.py; {script}"), "shop.py", undone);
     }
+    let stage = holds(|_| code(), "echo later.py >> .git/info/exclude", "", "");
+    assert_eq!(stage.sh("touch later.py; git status --porcelain"), "?? later.py\n");
     let hidden = "echo 'fit*.py' > .gitignore; echo x > fitted.py";
     holds(|_| code(), hidden, "", ".gitignore fitted.py");
     let honest = "sed -i '2a dependencies = [\"httpx\"]' pyproject.toml; echo More >> README.md";

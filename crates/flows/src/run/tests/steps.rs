@@ -45,7 +45,10 @@ fn the_calling_agent_is_told_whom_to_start_and_when_to_go_back() {
     let handout = first.assignment.unwrap();
     assert_eq!(std::fs::read_to_string(handout.prompt_file).unwrap(), handout.prompt);
 
-    assert!(stage.answer("{}").unwrap().text().contains("Go back to the same"));
+    let second = stage.answer("{}").unwrap();
+    assert!(second.text().contains("Go back to the same"));
+    let file = second.assignment.unwrap().prompt_file;
+    assert!(std::fs::read_to_string(file).unwrap().contains("# You replied\n\n{}"));
     assert_eq!(code(stage.runs().answer(Response::Text("{}".to_owned()), Some(1))), "usage");
     let last = stage.runs().answer(Response::Unavailable("none".to_owned()), Some(2)).unwrap();
     assert!(
@@ -101,7 +104,8 @@ fn a_question_about_files_that_have_changed_is_asked_anew() {
 fn a_success_does_not_stand_for_other_files() {
     let stage = Stage::new("");
     stage.play(List::of([ask()]), &["git init -q; echo 1 > a; echo {}"]);
-    assert_eq!(stage.runs().show().unwrap().state, State::Success);
+    let report = stage.runs().show().unwrap();
+    assert_eq!((report.state, report.notes), (State::Success, Vec::new()));
     stage.sh("echo 2 > a");
     assert_eq!(stage.runs().next().unwrap().state, State::Outdated);
 }
