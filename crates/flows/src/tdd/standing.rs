@@ -87,6 +87,14 @@ impl Standing {
         self.shortcuts.iter().chain(&self.failures)
     }
 
+    /// Why this is not as good as `green` in every way, if it is not.
+    pub(super) fn decline(&self, green: &Self) -> Option<String> {
+        // A caution's wording follows its figure, so one that only got better is not new.
+        let has_more = self.cautions.len() > green.cautions.len();
+        let caution = self.cautions.iter().find(|it| has_more && !green.cautions.contains(it));
+        self.problems().next().or(caution).map(ToString::to_string).or_else(|| self.setback(green))
+    }
+
     /// Why this is worse than `earlier`, if it is.
     pub(super) fn setback(&self, earlier: &Self) -> Option<String> {
         let lost = self.red.difference(&earlier.red).count();

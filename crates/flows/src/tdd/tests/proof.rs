@@ -67,7 +67,7 @@ impl Attempt {
     }
 
     #[track_caller]
-    fn is_refused(self, phrases: &[&str]) {
+    fn refused_for(self, phrases: &[&str]) {
         say(&self.prove().expect_err("it was accepted"), phrases);
     }
 }
@@ -92,27 +92,27 @@ fn a_new_test_must_run_and_fail_for_the_right_reason() {
         (undefined, "a name that is not defined"),
         (TestResult::of_suite(FILE, Scope::Suite, "ImportError: add"), "on an import"),
     ] {
-        Attempt::with(&[passed("test_tax"), new]).is_refused(&[phrase]);
+        Attempt::with(&[passed("test_tax"), new]).refused_for(&[phrase]);
     }
     Attempt { tests: [OLD, NEW, EDGE].concat(), ..Attempt::honest() }
-        .is_refused(&["`test_edge` was not run"]);
+        .refused_for(&["`test_edge` was not run"]);
 }
 
 #[test]
 fn a_new_test_must_assert_something() {
     for body in ["add(2, 3)", "add(2, 3)\n    assert True"] {
         let tests = format!("{OLD}def test_add():\n    {body}\n");
-        Attempt { tests, ..Attempt::honest() }.is_refused(&["asserts nothing (test_shop.py:3)"]);
+        Attempt { tests, ..Attempt::honest() }.refused_for(&["asserts nothing (test_shop.py:3)"]);
     }
 }
 
 #[test]
 fn each_open_item_needs_a_red_test_of_its_own() {
     let classes = vec![Class::Missing, Class::Stubbed];
-    Attempt { classes, ..Attempt::honest() }.is_refused(&["item 2 has no failing test"]);
+    Attempt { classes, ..Attempt::honest() }.refused_for(&["item 2 has no failing test"]);
     for name in ["test_tax", "test_made_up"] {
         let reply = json!([{"number": 1, "tests": [name]}]);
-        Attempt { reply, ..Attempt::honest() }.is_refused(&["item 1 has no failing test"]);
+        Attempt { reply, ..Attempt::honest() }.refused_for(&["item 1 has no failing test"]);
     }
 }
 
@@ -132,13 +132,13 @@ fn a_red_test_reopens_an_item_that_was_called_implemented() {
 
 #[test]
 fn an_old_test_may_turn_red_only_if_it_was_extended_for_an_open_item() {
-    Attempt::with(&[failed("test_tax"), failed("test_add")]).is_refused(&["passed before"]);
+    Attempt::with(&[failed("test_tax"), failed("test_add")]).refused_for(&["passed before"]);
     let extended = |tests: String| Attempt {
         tests,
         reply: json!([{"number": 1, "tests": ["test_tax"]}]),
         ..Attempt::with(&[failed("test_tax")])
     };
-    extended(format!("{OLD}\n")).is_refused(&["passed before"]);
+    extended(format!("{OLD}\n")).refused_for(&["passed before"]);
     assert!(extended(format!("{OLD}    assert tax(-5) == 0\n")).prove().is_ok());
 }
 
@@ -168,9 +168,9 @@ fn the_gates_findings_count_where_the_implementer_could_not_mend_them() {
         let examined = examined(&[passed("test_tax"), failed("test_add")], vec![finding]);
         Attempt { examined, ..Attempt::honest() }
     };
-    with(Rule::CheckWeakened, "pytest.ini").is_refused(&["check_weakened"]);
-    with(Rule::StepFailed, FILE).is_refused(&["step_failed"]);
+    with(Rule::CheckWeakened, "pytest.ini").refused_for(&["check_weakened"]);
+    with(Rule::StepFailed, FILE).refused_for(&["step_failed"]);
     assert!(with(Rule::StepFailed, "shop.py").prove().is_ok());
     assert!(with(Rule::StubAdded, "shop.py").prove().is_ok());
-    Attempt::with(&[]).is_refused(&["no step reported"]);
+    Attempt::with(&[]).refused_for(&["no step reported"]);
 }

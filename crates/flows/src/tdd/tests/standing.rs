@@ -85,3 +85,14 @@ fn findings_roll_a_round_back_keep_it_open_or_wait_for_a_person() {
         assert_eq!(found, (is_green, is_worse, cautions), "{rule}");
     }
 }
+
+#[test]
+fn a_refactoring_may_bring_no_failure_and_no_further_caution() {
+    let with = |rules: &[Rule]| {
+        standing(&[], rules.iter().map(|rule| Finding::new(*rule, &[], "found")).collect())
+    };
+    let green = with(&[Rule::Complexity]);
+    assert_eq!((with(&[]).decline(&green), green.decline(&green)), (None, None));
+    assert_eq!(with(&[Rule::Complexity, Rule::Crap]).decline(&green).unwrap(), "crap: found");
+    assert!(standing(&["old"], Vec::new()).decline(&green).is_some());
+}

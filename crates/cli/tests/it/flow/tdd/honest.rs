@@ -128,6 +128,17 @@ fn a_refactoring_that_breaks_a_test_or_crashes_is_rolled_back() {
 }
 
 #[test]
+fn a_step_of_the_full_profile_has_the_last_word() {
+    require!("pytest");
+    let project = project();
+    let step = "[[tier.shop.step]]\nname = 'slow'\nkind = 'check'\nprofile = 'full'\nrun = '! grep -s 9 discount.py'";
+    project.write("truegreen.toml", &format!("[tier.shop]\ntoolchain = 'pytest'\n{step}\n"));
+    play(&project, &[])
+        .ends("failed")
+        .sums_up(&["the full check does not pass", "step slow fails"]);
+}
+
+#[test]
 fn the_test_writer_mends_what_the_proof_and_the_reviewer_found() {
     require!("pytest");
     let project = project();

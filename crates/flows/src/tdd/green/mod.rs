@@ -1,4 +1,6 @@
-//! From frozen tests to the end: the implementer's rounds, the refactoring and the full check.
+//! The implementer's rounds, from frozen tests to green ones.
+
+mod ending;
 
 use std::collections::BTreeSet;
 
@@ -13,9 +15,7 @@ use super::report::Attempt;
 use super::results::{Problem, TestId};
 use super::standing::Standing;
 use super::{Run, trespasses};
-use crate::{
-    Assignment, Checkpoint, Desk, Done, Ending, Event, Permit, Replied, Request, Result, Role,
-};
+use crate::{Assignment, Checkpoint, Desk, Ending, Event, Permit, Replied, Request, Result, Role};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Green {
@@ -94,36 +94,7 @@ impl Green {
                 let (standing, _) = self.measure(event, run, desk)?;
                 self.compare(standing, is_stuck, run, desk)
             }
-            (Step::Refactoring, Event::Replied(Replied { work, .. })) => {
-                self.attempt.files.clone_from(&work.kept);
-                match trespasses(&work, &self.best, desk)?.first() {
-                    None if !work.kept.is_empty() => {
-                        desk.progress("Running tests...");
-                        self.step = Step::Retesting;
-                        Ok(run.check(Profile::Auto))
-                    }
-                    trespass => self.check_in_full(trespass.map(ToString::to_string), run, desk),
-                }
-            }
-            (Step::Refactoring, Event::RoleFailed(failed)) => {
-                self.attempt.files.clone_from(&failed.work.kept);
-                self.check_in_full(Some(failed.to_string()), run, desk)
-            }
-            (Step::Retesting, event) => {
-                let (standing, _) = self.measure(event, run, desk)?;
-                let is_new = |it: &&Problem| {
-                    self.standing.cautions.iter().all(|old| old.message != it.message)
-                };
-                let has_more = standing.cautions.len() > self.standing.cautions.len();
-                let caution = standing.cautions.iter().find(is_new).filter(|_| has_more);
-                let why = standing.problems().next().or(caution).map(ToString::to_string);
-                self.check_in_full(why.or_else(|| standing.setback(&self.standing)), run, desk)
-            }
-            (Step::Finishing, event) => {
-                let (standing, verdict) = self.measure(event, run, desk)?;
-                Ok(self.conclude(standing, verdict, run))
-            }
-            (_, event) => Err(event.unexpected()),
+            (_, event) => self.wind_up(event, run, desk),
         }
     }
 
@@ -258,62 +229,5 @@ impl Green {
         let patch = desk.roll_back(&self.best)?.patch;
         let rolled_back = Some(crate::spec::one_line(&why));
         Ok(Attempt { rolled_back, patch, ..std::mem::take(&mut self.attempt) })
-    }
-
-    fn refactor(&mut self, run: &Run, desk: &Desk<'_>) -> Result<Request> {
-        desk.progress("Refactoring...");
-        self.best = desk.checkpoint()?;
-        let files: Vec<String> =
-            desk.changes_since(&self.red)?.into_iter().map(|it| it.path).collect();
-        let values = json!({ "files": files, "problems": self.standing.cautions });
-        self.step = Step::Refactoring;
-        let prompt = run.prompt("tdd-refactorer", values, desk)?;
-        Ok(self.ask::<Done>(Role::Refactorer, prompt))
-    }
-
-    /// Keeps the refactoring, or with a `fault` rolls it back.
-    fn check_in_full(
-        &mut self,
-        fault: Option<String>,
-        run: &mut Run,
-        desk: &Desk<'_>,
-    ) -> Result<Request> {
-        run.report.refactor = Some(match fault {
-            Some(why) => {
-                desk.progress(format!("Rolling back the refactoring: {why}"));
-                self.undo(why, desk)?
-            }
-            None => std::mem::take(&mut self.attempt),
-        });
-        desk.progress("Running the full check...");
-        self.step = Step::Finishing;
-        Ok(run.check(Profile::Full))
-    }
-
-    fn conclude(&mut self, standing: Standing, verdict: Option<Verdict>, run: &mut Run) -> Request {
-        let tiers = verdict.iter().flat_map(|verdict| &verdict.tiers);
-        let best_score = tiers.filter_map(|tier| tier.metrics.mutation_score).reduce(f64::max);
-        run.report.verdict = verdict;
-        self.take(standing, run);
-        if !self.standing.is_green() {
-            let problems = self.standing.problems().cloned().collect();
-            return run.finish(Ending::Failed, "the full check does not pass", problems);
-        }
-        let mut doubts = [self.doubts.clone(), self.standing.cautions.clone()].concat();
-        // However a pass was forced, it passes with bugs in the code too.
-        if best_score == Some(0.0) {
-            doubts.push(Problem::new("the tests noticed none of the bugs put into the new code"));
-        }
-        let turned = format!("{} went from red to green", count(self.targets.len(), "test"));
-        match doubts.is_empty() {
-            true => {
-                run.finish(Ending::Success, &format!("{turned}, and the full check passes"), doubts)
-            }
-            false => run.finish(
-                Ending::NeedsPerson,
-                &format!("{turned}, but a person has to look"),
-                doubts,
-            ),
-        }
     }
 }
