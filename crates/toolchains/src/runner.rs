@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use truegreen_core::{Coverage, Diagnostic, Report, TestResult};
 use truegreen_reports::ReadError;
 
+use crate::trial::Trying;
+
 /// The file in a step's output folder that holds all it printed, when that is asked for.
 pub(crate) const TRANSCRIPT: &str = "transcript";
 
@@ -156,6 +158,16 @@ pub trait Runner: Send + Sync {
     /// Whether `test` may be defined in `path`, which starts at the project's root like its location.
     fn may_hold(&self, test: &TestResult, path: &str, _tier_root: &str) -> bool {
         test.location.as_ref().is_none_or(|location| location.path == path)
+    }
+
+    /// For a runner that builds as it tests: the build alone, of some folders below the tier's root.
+    fn compiling(&self, _folders: &[String]) -> Option<Invocation> {
+        None
+    }
+
+    /// The same as [`Runner::invocation`], with the programs that a recording has kept.
+    fn prebuilt(&self, _site: &Site<'_>, _trying: &Trying<'_>) -> Option<Invocation> {
+        None
     }
 
     /// The compiler's errors in a test run's report, with paths from the tier's root.

@@ -1,5 +1,7 @@
 //! Mutants of the changed lines, and lost protection, with each real runner.
 
+mod selection;
+
 use std::process::Stdio;
 
 use crate::harness::{Project, Ran, wait_until};
@@ -72,6 +74,15 @@ fn pytest_is_forked_for_each_mutant() {
 }
 
 #[test]
+fn pytest_xdist_tries_mutants() {
+    require!("pytest");
+    let project = Project::new(&[("pytest.ini", "[pytest]\naddopts = -n 2\n")]);
+    project.write("shop.py", PYTHON);
+    let ran = tells_hollow_from_real(&project, "test_shop.py", [HOLLOW, REAL]);
+    assert_eq!(ran.at("/mutants/0/caught_by"), "test_shop.py::test_price");
+}
+
+#[test]
 fn unittest_is_forked_for_each_mutant() {
     let tests = |checks: &str| {
         format!(
@@ -87,10 +98,18 @@ fn unittest_is_forked_for_each_mutant() {
     assert_eq!(ran.json["effort"]["starts"], 0);
 }
 
-fn node_runner_tries_mutants(script: &str, extension: &str, [export, import]: [&str; 2]) {
+fn node_project(script: &str) -> Project {
     let manifest = serde_json::json!({"name": "shop", "scripts": {"test": script}}).to_string();
-    let project = Project::new(&[("package.json", &manifest), (".gitignore", "node_modules\n")])
-        .with_node_modules();
+    Project::new(&[("package.json", &manifest), (".gitignore", "node_modules\n")])
+        .with_node_modules()
+}
+
+fn go_project() -> Project {
+    Project::new(&[("go.mod", "module example.com/shop\n\ngo 1.22\n")])
+}
+
+fn node_runner_tries_mutants(script: &str, extension: &str, [export, import]: [&str; 2]) {
+    let project = node_project(script);
     let body = "{\n  if (count >= 10) return 40\n  return count * 5\n}\n";
     project.write(&format!("shop.{extension}"), &format!("{export} {body}"));
     let tests = |check: &str| format!("{import}\nit('prices', () => {{\n  {check};\n}});\n");
@@ -133,7 +152,20 @@ fn node_test_tries_mutants() {
 
 #[test]
 fn cargo_builds_once_and_takes_no_compile_error_for_a_kill() {
+    rust_runner_tries_mutants(&Project::new(&crate::samples::RUST_FILES[..2]));
+}
+
+#[test]
+fn nextest_tries_mutants() {
+    require!("cargo-nextest");
     let project = Project::new(&crate::samples::RUST_FILES[..2]);
+    project.write(".config/nextest.toml", "");
+    project.commit();
+    rust_runner_tries_mutants(&project);
+    project.run("check --dry-run").says("nextest");
+}
+
+fn rust_runner_tries_mutants(project: &Project) {
     let source = "#![deny(warnings)]\n\
         pub fn price(count: u32) -> u32 {\n    if count >= 10 { 40 } else { count * five() }\n}\n\n\
         const fn five() -> u32 {\n    5\n}\n\n\
@@ -146,7 +178,7 @@ fn cargo_builds_once_and_takes_no_compile_error_for_a_kill() {
     };
     let real = tests("assert_eq!((price(9), price(10)), (45, 40))");
     let ran = tells_hollow_from_real(
-        &project,
+        project,
         "tests/shop.rs",
         [&tests("price(9);\n    price(10)"), &real],
     );
@@ -157,7 +189,7 @@ fn cargo_builds_once_and_takes_no_compile_error_for_a_kill() {
 #[test]
 fn go_tries_mutants_and_takes_no_compile_error_for_a_kill() {
     require!("go");
-    let project = Project::new(&[("go.mod", "module example.com/shop\n\ngo 1.22\n")]);
+    let project = go_project();
     let source = "package shop\n\n\
         func Price(count int) int {\n\tif count >= 10 {\n\t\treturn 40\n\t}\n\treturn count * 5\n}\n\n\
         func Join(a, b string) any {\n\treturn a + b\n}\n";

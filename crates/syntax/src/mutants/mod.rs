@@ -1,8 +1,9 @@
 //! Small bugs to put into a file's lines.
 //!
 //! `operators`, `statements` and `results` each propose edits for one node, and `spared` says where
-//! none belongs. `wiring` puts many into one file, each behind a switch.
+//! none belongs. `wiring` puts many into one file, each behind a switch, and `go` finds room for those.
 
+mod go;
 mod operators;
 mod results;
 mod spared;
@@ -52,6 +53,10 @@ enum Seat {
     /// Each holds the number of Rust modules that lie between it and the top of its file.
     Expression(usize),
     Statement(usize),
+    /// Go's: a choice between two conditions.
+    Condition,
+    /// Go's: a choice between two copies of the statements from one offset to another.
+    Within(usize, usize),
     /// It cannot, but the statement at this offset can tell when it is reached.
     Watched(usize),
     None,
@@ -70,7 +75,7 @@ impl Candidate {
 
     /// Whether [`wire`] also lets it be switched on.
     pub fn can_be_switched(&self) -> bool {
-        matches!(self.seat, Seat::Expression(_) | Seat::Statement(_))
+        !matches!(self.seat, Seat::Watched(_) | Seat::None)
     }
 }
 
@@ -155,7 +160,7 @@ impl<'a> Source<'a> {
             mutator,
             before: shown(original),
             after: shown(&replacement),
-            seat: self.seat(node)?,
+            seat: self.seat(node, mutator)?,
             range,
             replacement,
         })
@@ -172,7 +177,7 @@ impl<'a> Source<'a> {
     }
 
     /// `None` where an edit would be unsound, or no test could reach it at run time.
-    fn seat(self, node: Raw) -> Option<Seat> {
+    fn seat(self, node: Raw, mutator: &str) -> Option<Seat> {
         let is_statement = node.kind().ends_with("_statement");
         let modules = ancestors(node).filter(|above| above.kind() == "mod_item").count();
         let seat = if is_statement { Seat::Statement(modules) } else { Seat::Expression(modules) };
@@ -196,13 +201,7 @@ impl<'a> Source<'a> {
                 });
                 Some(if is_const { Seat::None } else { seat })
             }
-            // Go has no conditional expression.
-            Language::Go => {
-                let is_listed =
-                    |it: &Raw| it.parent().is_some_and(|up| up.kind() == "statement_list");
-                let statement = std::iter::once(node).chain(ancestors(node)).find(is_listed)?;
-                Some(Seat::Watched(statement.start_byte()))
-            }
+            Language::Go => self.go_seat(node, mutator),
         }
     }
 }

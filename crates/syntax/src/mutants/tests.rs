@@ -117,6 +117,43 @@ func F(n int) (int, error) {
 }
 
 #[test]
+fn go_switches_all_but_what_cannot_be_copied() {
+    let text = "\
+package a
+
+func F(n int) (err error) {
+\tconst top = low + 1
+\ta, err := g(n + 2)
+\tb := n + 3
+\tif a < b {
+\t\th(b)
+\t}
+outer:
+\tfor g(n + 4) {
+\t\tcontinue outer
+\t}
+\tc := n + 5
+\treturn h(c)
+}
+
+func G(n int) (err error) {
+\ta := n + 6
+\tb, err := g(a)
+\tc, ok := g(b + 7)
+\treturn
+}
+";
+    let found = find("a.go", text, |_| true).unwrap();
+    let unswitched = found.iter().filter(|it| !it.can_be_switched());
+    let lines: Vec<_> = unswitched.map(|it| it.line).collect();
+    assert_eq!(lines, [4, 5, 6, 11, 19]);
+    let last = found.iter().find(|it| it.after == "c := n - 5").unwrap();
+    let wired = wire(Language::Go, text, &[(7, last)], "").text;
+    let choice = "c := n + 5\n\treturn h(c) } else {\nc := n - 5\n\treturn h(c)\n}";
+    assert!(wired.contains(&format!("if !__truegreen__(7) {{ {choice}")), "{wired}");
+}
+
+#[test]
 fn only_the_wanted_lines_are_mutated_and_few_times_each() {
     let text = "y = (a\n     + b)\nz = a + b + c + d + e + f + g\n";
     let lines = |wanted| find("a.py", text, |line| line == wanted).unwrap();

@@ -4,7 +4,7 @@
 //! that mutant is on, and while none is, records which test got there.
 
 use std::cmp::Reverse;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use truegreen_core::mutation::Language;
 
@@ -39,7 +39,7 @@ pub fn wire(
     runtime: &str,
 ) -> Wired {
     let mut mutants = mutants.to_vec();
-    mutants.sort_by_key(|(_, it)| (start_of(it), Reverse(it.range.end)));
+    mutants.sort_by_key(|(_, it)| (span(it).start, Reverse(span(it).end)));
     let mut out = Writer { text, copied: 0, written: String::new(), line: 1 };
     let (place, head) = head(language, text, runtime);
     out.copy_to(place);
@@ -48,14 +48,20 @@ pub fn wire(
     let mut places = Vec::new();
     let mut open: Vec<(usize, &Candidate, u32)> = Vec::new();
     for next in mutants.into_iter().map(Some).chain([None]) {
-        let start = next.map_or(text.len(), |(_, it)| start_of(it));
-        while let Some((id, candidate, first)) = open.pop_if(|(_, it, _)| it.range.end <= start) {
+        let start = next.map_or(text.len(), |(_, it)| span(it).start);
+        while let Some((id, candidate, first)) = open.pop_if(|(_, it, _)| span(it).end <= start) {
             let [_, between, after] = switch(language, text, id, candidate);
-            out.copy_to(candidate.range.end);
+            let (span, edit) = (span(candidate), &candidate.range);
+            out.copy_to(span.end);
             out.push(&between);
             let mutated = out.line;
+            out.push(&text[span.start..edit.start]);
             out.push(&candidate.replacement);
-            places.push((mutated..=out.line, Blame::Mutant(id)));
+            out.push(&text[edit.end..span.end]);
+            // A condition shares its line with its switch, and compiles wherever the original did.
+            if candidate.seat != Seat::Condition {
+                places.push((mutated..=out.line, Blame::Mutant(id)));
+            }
             out.push(&after);
             places.push((first..=out.line, Blame::Switch(id)));
         }
@@ -71,10 +77,12 @@ pub fn wire(
     Wired { text: out.written, places }
 }
 
-fn start_of(candidate: &Candidate) -> usize {
+/// The code that a switch goes around.
+fn span(candidate: &Candidate) -> Range<usize> {
     match candidate.seat {
-        Seat::Watched(statement) => statement,
-        _ => candidate.range.start,
+        Seat::Within(start, end) => start..end,
+        Seat::Watched(statement) => statement..candidate.range.end,
+        _ => candidate.range.clone(),
     }
 }
 
@@ -85,6 +93,8 @@ fn switch(language: Language, text: &str, id: usize, candidate: &Candidate) -> [
     match (language, candidate.seat) {
         (_, Seat::None) => Default::default(),
         (_, Seat::Watched(_)) => of(&format!("{on}; "), "", ""),
+        (_, Seat::Condition) => of(&format!("(!{on} && ("), &format!(") || {on} && ("), "))"),
+        (_, Seat::Within(..)) => of(&format!("if !{on} {{ "), " } else {\n", "\n}"),
         (Language::Python, Seat::Expression(_)) => of("((", &format!(") if not {on} else ("), "))"),
         (Language::Python, Seat::Statement(_)) => {
             let indent = text[..candidate.range.start].rsplit('\n').next().unwrap_or_default();

@@ -10,6 +10,7 @@ use super::NAME;
 use crate::layout::{self, Folder};
 use crate::runner::TRANSCRIPT;
 use crate::script::{Call, Word, quote};
+use crate::trial::Trying;
 use crate::{Invocation, Runner, Site, ToolStep, coverage};
 
 /// Options whose value may look like a package.
@@ -119,6 +120,32 @@ impl Runner for GoTest {
         let package =
             test.suite.strip_prefix(&self.module).unwrap_or_default().trim_start_matches('/');
         path.ends_with(".go") && layout::folder_of(path) == layout::join(tier_root, package)
+    }
+
+    fn compiling(&self, folders: &[String]) -> Option<Invocation> {
+        let packages: Vec<String> = folders.iter().map(|folder| format!("./{folder}")).collect();
+        let mut call = self.on(packages.iter().map(String::as_str)).without_options(&["-exec"]);
+        call.program.push("-vet=off -exec=true".to_owned());
+        Some(Self::reporting(call, ""))
+    }
+
+    fn prebuilt(&self, site: &Site<'_>, trying: &Trying<'_>) -> Option<Invocation> {
+        let Trying { board, only, stops_early, .. } = *trying;
+        let program = self.call.program.join(" ");
+        let start = program.strip_suffix(" test")?;
+        let (prefix, go) = start.rsplit_once(' ').unwrap_or(("", start));
+        let pattern = any_of(only.iter().filter_map(|test| test.names.get(..1)));
+        let mut words = format!("{go} {pattern} {stops_early}");
+        for package in only.iter().map(|test| test.suite.as_str()).collect::<BTreeSet<_>>() {
+            let inner = package.strip_prefix(&self.module)?.split('/');
+            let parts = site.tier_root.split('/').chain(inner).filter(|part| !part.is_empty());
+            let folder = parts.fold(site.tree.to_owned(), |folder, part| folder.join(part));
+            board.has_kept(&folder).then_some(())?;
+            words += &format!(" {} {}", quote(package), quote(&folder.to_string_lossy()));
+        }
+        let program = vec![format!("{prefix} sh {}", board.quoted("go-again.sh"))];
+        let call = Call { setup: self.call.setup.clone(), program, arguments: Vec::new() };
+        (!only.is_empty()).then(|| Invocation::new(call.line(&words)).transcribed())
     }
 
     fn compile_errors(&self, report: &Report) -> Vec<Diagnostic> {

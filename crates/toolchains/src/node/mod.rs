@@ -7,12 +7,14 @@ mod linters;
 mod package;
 mod runners;
 mod scripts;
+mod test_lines;
 mod workspace;
 
 use package::Package;
 use runners::Framework;
 use truegreen_core::{Files, NotMeasured, Step, StepKind};
 
+pub(crate) use self::runners::titled;
 use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name};
 use crate::runner::{ByExitCode, Printed};

@@ -199,6 +199,19 @@ fn escaped(text: &str) -> String {
         .collect()
 }
 
+fn any_of(patterns: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(BTreeSet::from_iter(patterns)).join("|")
+}
+
+/// A pattern for the full titles of at least the tests that have these names.
+pub(crate) fn titled<'a>(tests: impl Iterator<Item = &'a [String]>) -> String {
+    any_of(
+        tests.map(|names| {
+            Vec::from_iter(names.iter().map(|it| escaped(it.trim()))).join(".*") + "$"
+        }),
+    )
+}
+
 impl NodeRunner {
     /// The script's line with `flags`, narrowed to at least `only`.
     fn line(&self, call: &Call, flags: &str, only: &[&TestResult]) -> String {
@@ -215,18 +228,15 @@ impl NodeRunner {
             "--test-name-pattern",
         ]);
         let by_name = !only.is_empty() && !has_own_filter && only.iter().all(|test| test.is_case());
-        let names = only.iter().map(|test| match self.framework {
-            // Node 20 matches one level at a time, and runs all that is inside a match.
-            Framework::NodeTest => {
-                format!("^{}$", escaped(test.names.first().map_or("", String::as_str)))
-            }
-            _ => {
-                test.names.iter().map(|name| escaped(name.trim())).collect::<Vec<_>>().join(".*")
-                    + "$"
-            }
-        });
+        let names = only.iter().map(|test| &test.names[..]);
         let pattern =
-            quote(&names.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("|"));
+            quote(&match self.framework {
+                // Node 20 matches one level at a time, and runs all that is inside a match.
+                Framework::NodeTest => any_of(names.map(|names| {
+                    format!("^{}$", escaped(names.first().map_or("", String::as_str)))
+                })),
+                _ => titled(names),
+            });
         let filter =
             |option: &str| if by_name { format!("{option}={pattern}") } else { String::new() };
         let paths = |written: fn(&str) -> String| {

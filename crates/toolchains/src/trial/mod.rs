@@ -1,18 +1,20 @@
 //! How each runner tries mutants: few tests, and no further than the first failure.
 
+mod selection;
 mod switch;
 
 use std::path::Path;
 
+pub use selection::{Labelled, Roster, knows_company, request, selection};
 use serde_json::json;
 pub use switch::{Journal, Runtime, Setting, Switchboard};
 use truegreen_core::mutation::Language;
-use truegreen_core::{Files, StepKind, TestResult, paths};
+use truegreen_core::{Files, StepKind, StepRun, TestResult, paths};
 
-use crate::{Invocation, Machine, Site, ToolStep};
+use crate::{Invocation, Machine, Site, ToolStep, quote};
 
 /// For each runner, the words of ours that make it go on after a failure, and those that stop it.
-/// Jest is absent, as it writes no report when it stops early.
+/// Jest and node:test have none that stop within a file, and are stopped by probes.
 const STOPS: [(&str, &str, &str); 7] = [
     ("pytest", "--maxfail=0", "--maxfail=1"),
     ("unittest", "", "--failfast"),
@@ -36,6 +38,11 @@ pub struct Trying<'a> {
     /// Empty for all.
     pub only: &'a [&'a TestResult],
     pub stops_early: bool,
+    pub is_recording: bool,
+    /// The socket at which a runner that [`can_stay`] is to call in after this run.
+    pub stays: Option<&'a Path>,
+    /// Whether the code is as it was for the recording.
+    pub is_as_recorded: bool,
     /// For each process, as is the next.
     pub most_bytes: u64,
     /// Ends a looping test that has left its process group, should truegreen be killed.
@@ -44,7 +51,20 @@ pub struct Trying<'a> {
 
 impl Trying<'_> {
     pub fn invocation(&self, step: &ToolStep, site: &Site<'_>) -> Invocation {
-        let mut invocation = step.runner.invocation(site, self.only);
+        let prebuilt = self.is_as_recorded.then(|| step.runner.prebuilt(site, self)).flatten();
+        let mut invocation = match prebuilt {
+            Some(invocation) => invocation,
+            None => self.adapted(step, step.runner.invocation(site, self.only)),
+        };
+        // Unlike a limit on address space, this lets V8 and Go reserve what they never touch.
+        let (kilobytes, seconds) = (self.most_bytes / 1024, self.most_cpu_seconds);
+        let limits = format!("{{ ulimit -d {kilobytes}; ulimit -t {seconds}; ulimit -c 0; }}");
+        invocation.line = format!("{limits} 2>/dev/null\n{}", invocation.launched());
+        invocation.launcher = None;
+        invocation
+    }
+
+    fn adapted(&self, step: &ToolStep, mut invocation: Invocation) -> Invocation {
         let (runner, line) = (step.runner.name(), &mut invocation.line);
         let stop = STOPS.iter().find(|(name, ..)| self.stops_early && *name == runner);
         if let Some((_, going_on, stopping)) = stop {
@@ -52,10 +72,27 @@ impl Trying<'_> {
         }
         let is_doctest = |test: &&TestResult| test.suite.ends_with("::doc/");
         let needs_no_doctest = !self.only.is_empty() && !self.only.iter().any(is_doctest);
+        let probe = |name| self.board.quoted(name);
         match runner {
             "pytest" => line.push_str(" -p truegreen_trial_pytest"),
             "unittest" => swap_last(line, "-m truegreen_unittest", "-m truegreen_trial_unittest"),
-            "jest" => line.push_str(" --coverage=false"),
+            "jest" => {
+                *line += &format!(" --coverage=false --reporters={}", probe("jest-reporter.cjs"));
+            }
+            "mocha" => *line += &format!(" --require {}", probe("mocha-hooks.cjs")),
+            "node:test" => {
+                let words = "--test-reporter=spec";
+                swap_last(
+                    line,
+                    words,
+                    &format!("--require {} {words}", probe("node-test-watch.cjs")),
+                );
+            }
+            "go test" => {
+                let keep = quote(&format!("-exec=sh {}", probe("go-keep.sh")));
+                let keep = if self.is_recording && !line.contains("-exec") { &keep } else { "" };
+                swap_last(line, " -json", &format!(" -vet=off {keep} -json"));
+            }
             "vitest" if !line.contains("--coverage") => line.push_str(" --coverage.enabled=false"),
             // rustdoc takes longer to find that it has nothing to run than most tests take.
             "libtest" if needs_no_doctest && !TARGETS.iter().any(|flag| line.contains(flag)) => {
@@ -66,12 +103,13 @@ impl Trying<'_> {
         if can_fork(step) {
             invocation.search_paths.push(("PYTHONPATH", self.board.folder.clone()));
         }
-        // Unlike a limit on address space, this lets V8 and Go reserve what they never touch.
-        let (kilobytes, seconds) = (self.most_bytes / 1024, self.most_cpu_seconds);
-        let limits = format!("{{ ulimit -d {kilobytes}; ulimit -t {seconds}; ulimit -c 0; }}");
-        invocation.line = format!("{limits} 2>/dev/null\n{}", invocation.launched());
-        invocation.launcher = None;
+        if self.stays.is_some() && runner == "vitest" {
+            invocation.line += &format!(" --reporter={}", probe("vitest-reporter.mjs"));
+        }
+        // Both are set in any case, as the project's tests may themselves run under a trial.
         invocation
+            .with_env("TRUEGREEN_STOPS", if self.stops_early { "1" } else { "" })
+            .with_env("TRUEGREEN_STAY", self.stays.unwrap_or(Path::new("")))
     }
 }
 
@@ -86,7 +124,17 @@ pub fn can_fork(step: &ToolStep) -> bool {
     matches!(step.runner.name(), "pytest" | "unittest")
 }
 
-/// Asks such a runner for a number of workers at a socket, and to watch for other copies of the `wired` files.
+/// Whether the step's runner can stay after a run, to take each further one as a [`request`].
+pub fn can_stay(step: &ToolStep) -> bool {
+    matches!(step.runner.name(), "vitest" | "jest")
+}
+
+/// Whether a probe skipped tests after a failure that the runner then let pass, as on a retry.
+pub fn has_stopped_for_nothing(site: &Site<'_>, run: &StepRun) -> bool {
+    run.exited_cleanly() && site.out.join("stopped").exists()
+}
+
+/// Asks a runner that [`can_fork`] for a number of workers at a socket, and to watch for other copies of the `wired` files.
 pub fn with_forks<'a>(
     invocation: Invocation,
     workers: Option<(&Path, usize)>,
@@ -141,22 +189,6 @@ pub fn compilers(
 pub fn is_compile_error(failure: &TestResult) -> bool {
     failure.scope == truegreen_core::Scope::Build
         || (!failure.is_case() && failure.message().contains("error TS"))
-}
-
-/// Whether a [`Journal`]'s label names `test`, or the file or package that holds it.
-pub fn is_labelled(step: &ToolStep, site: &Site<'_>, label: &str, test: &TestResult) -> bool {
-    let inside = || Path::new(label).strip_prefix(site.tree).ok().map(Path::to_string_lossy);
-    match step.runner.name() {
-        "pytest" | "unittest" => test.id == label,
-        "libtest" | "nextest" => test.names.first().is_some_and(|name| name == label),
-        "go test" => inside().is_some_and(|folder| {
-            step.runner.may_hold(test, &paths::join(&folder, "any.go"), site.tier_root)
-        }),
-        "vitest" | "jest" | "node:test" => {
-            inside().is_some_and(|file| file == paths::join(site.tier_root, &test.suite))
-        }
-        _ => false,
-    }
 }
 
 /// Whether a file is a Rust build script or macro, which has run before any switch is set.

@@ -1,12 +1,21 @@
 //! The folder through which wired code learns which mutant is on, and tells which test reached it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use truegreen_core::mutation::Language;
 use truegreen_core::paths;
 
-const PYTHON_PROBES: [(&str, &str); 4] = [
+const PROBES: [(&str, &str); 13] = [
+    ("go-again.sh", include_str!("probes/go-again.sh")),
+    ("go-keep.sh", include_str!("probes/go-keep.sh")),
+    ("jest-reporter.cjs", include_str!("probes/jest-reporter.cjs")),
+    ("jest-setup.cjs", include_str!("probes/jest-setup.cjs")),
+    ("mocha-hooks.cjs", include_str!("probes/mocha-hooks.cjs")),
+    ("node-test-watch.cjs", include_str!("probes/node-test-watch.cjs")),
+    ("stay.cjs", include_str!("probes/stay.cjs")),
+    ("stop.cjs", include_str!("probes/stop.cjs")),
+    ("vitest-reporter.mjs", include_str!("probes/vitest-reporter.mjs")),
     ("truegreen_switch.py", include_str!("probes/truegreen_switch.py")),
     ("truegreen_forks.py", include_str!("probes/truegreen_forks.py")),
     ("truegreen_trial_pytest.py", include_str!("probes/truegreen_trial_pytest.py")),
@@ -46,10 +55,21 @@ pub struct Runtime {
 impl Switchboard {
     /// The files to write into the folder first.
     pub fn probes(&self) -> impl Iterator<Item = (PathBuf, &'static str)> {
-        PYTHON_PROBES.into_iter().map(|(name, text)| (self.folder.join(name), text))
+        PROBES.into_iter().map(|(name, text)| (self.folder.join(name), text))
     }
 
-    /// Holds a [`Setting::number`].
+    /// One of the probes, for the shell.
+    pub(crate) fn quoted(&self, probe: &str) -> String {
+        crate::quote(&self.folder.join(probe).to_string_lossy())
+    }
+
+    /// Whether a recording kept the test binary of the Go package in `folder`.
+    pub(crate) fn has_kept(&self, folder: &Path) -> bool {
+        let mirrored = self.folder.join("go").join(folder.strip_prefix("/").unwrap_or(folder));
+        mirrored.join(".kept/command").is_file()
+    }
+
+    /// Holds a [`Setting::number`]. JavaScript and Go take several, with a space between.
     pub fn setting(&self) -> PathBuf {
         self.folder.join("setting")
     }

@@ -1,9 +1,9 @@
 //! The run without a mutant: which tests can be believed, and which of them reach each mutant.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use truegreen_core::{Ending, StepKind, StepRun, TestResult, TestStatus, excerpt};
-use truegreen_toolchains::trial::{self, Journal};
+use truegreen_toolchains::trial::{Journal, Labelled, Roster};
 use truegreen_toolchains::{Site, ToolStep};
 
 pub(super) struct Control {
@@ -14,7 +14,7 @@ pub(super) struct Control {
     /// Of those, the ones that pass in the working tree.
     lacking: HashSet<String>,
     /// The tests that each of the journal's labels stands for.
-    labelled: HashMap<String, Vec<usize>>,
+    labelled: HashMap<String, Labelled>,
 }
 
 /// Who gets to a mutant.
@@ -23,6 +23,8 @@ pub(super) enum Reach<'a> {
     OnlyUnsoundTests,
     Tests {
         tests: Vec<&'a TestResult>,
+        /// Those and the tests that share a process with them, where the runner tells.
+        company: Vec<&'a TestResult>,
         /// Whether any other test may depend on it too.
         is_wide: bool,
     },
@@ -43,18 +45,9 @@ impl Control {
         journal: Journal,
         earlier: Option<&StepRun>,
     ) -> Self {
-        let tests = &run.report.tests;
-        let by_id: HashMap<&str, usize> = tests.iter().map(|test| &*test.id).zip(0..).collect();
+        let mut roster = Roster::new(step, site, &run.report.tests);
         let labels: HashSet<&String> = journal.reached.values().flatten().collect();
-        let named = |label: &str| match by_id.get(label) {
-            Some(index) => vec![*index],
-            None => {
-                let is_named =
-                    |index: &usize| trial::is_labelled(step, site, label, &tests[*index]);
-                (0..tests.len()).filter(is_named).collect()
-            }
-        };
-        let labelled = labels.into_iter().map(|label| (label.clone(), named(label))).collect();
+        let labelled = labels.into_iter().map(|it| (it.clone(), roster.look_up(it))).collect();
         let ids = |run: Option<&StepRun>, status| -> HashSet<String> {
             let tests = run.into_iter().flat_map(|run| &run.report.tests);
             tests.filter(|test| test.status == status).map(|test| test.id.clone()).collect()
@@ -107,22 +100,23 @@ impl Control {
         let Some(labels) = self.journal.reached.get(&mutant) else {
             return !self.lacking.is_empty();
         };
-        let mut reaching = labels.iter().flat_map(|label| &self.labelled[label]);
+        let mut reaching = labels.iter().flat_map(|label| &self.labelled[label].tests);
         reaching.any(|index| self.lacking.contains(&self.run.report.tests[*index].id))
     }
 
     /// For a mutant that is wired in.
     pub(super) fn reach(&self, mutant: usize) -> Reach<'_> {
         let labels = self.journal.reached.get(&mutant).into_iter().flatten();
-        let each: Vec<&Vec<usize>> = labels.map(|label| &self.labelled[label]).collect();
-        let is_wide = each.iter().any(|named| named.is_empty());
-        let mut reaching: Vec<usize> = each.into_iter().flatten().copied().collect();
-        reaching.sort_unstable();
-        reaching.dedup();
-        let reaching = reaching.into_iter().map(|index| &self.run.report.tests[index]);
-        let (tests, others): (Vec<_>, Vec<_>) = reaching.partition(|test| self.is_sound(test));
+        let each: Vec<&Labelled> = labels.map(|label| &self.labelled[label]).collect();
+        let is_wide = each.iter().any(|named| named.tests.is_empty());
+        let split = |among: fn(&Labelled) -> &[usize]| -> (Vec<_>, Vec<_>) {
+            let places: BTreeSet<_> = each.iter().flat_map(|named| among(named)).collect();
+            let tests = places.into_iter().map(|index| &self.run.report.tests[*index]);
+            tests.partition(|test| self.is_sound(test))
+        };
+        let ((tests, others), (company, _)) = (split(|it| &it.tests), split(|it| &it.company));
         match () {
-            () if is_wide || !tests.is_empty() => Reach::Tests { tests, is_wide },
+            () if is_wide || !tests.is_empty() => Reach::Tests { tests, company, is_wide },
             () if others.iter().any(|test| self.unsound.contains(&test.id)) => {
                 Reach::OnlyUnsoundTests
             }

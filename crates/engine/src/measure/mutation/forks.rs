@@ -43,6 +43,17 @@ impl Door {
         (&self.socket, self.expected)
     }
 
+    /// Waits for one caller, or for the runner to end.
+    pub(super) fn admit(&self, has_ended: impl Fn() -> bool) -> Option<UnixStream> {
+        loop {
+            match self.listener.accept() {
+                Ok((stream, _)) => return stream.set_nonblocking(false).ok().map(|()| stream),
+                Err(_) if has_ended() => return None,
+                Err(_) => sleep(Duration::from_millis(2)),
+            }
+        }
+    }
+
     /// Runs the step. Its workers call in once its tests have run, and it ends when they are dropped.
     pub(super) fn run<'scope>(
         self,
@@ -53,32 +64,26 @@ impl Door {
     ) -> Result<(StepRun, Vec<Worker>)> {
         let started = Instant::now();
         let runner = scope.spawn(move || attempt.run(invocation));
-        let (mut workers, mut first) = (Vec::new(), None);
-        while workers.len() < self.expected
-            && first.is_none_or(|at: Instant| at.elapsed() < PATIENCE)
-        {
-            match self.listener.accept() {
-                Ok((stream, _)) => {
-                    stream.set_nonblocking(false)?;
-                    workers.push(Worker(BufReader::new(stream)));
-                    first.get_or_insert_with(Instant::now);
-                }
-                Err(_) if runner.is_finished() => {
-                    return Ok((runner.join().expect("a run does not panic")?, Vec::new()));
-                }
-                Err(_) => sleep(Duration::from_millis(2)),
-            }
-        }
-        let site = attempt.site();
-        let mut report = step.runner.read(&site, &[]);
-        Relocation::new(&site).apply(&mut report);
-        if let Some(leak) = truegreen_toolchains::leak(&site) {
-            report.trouble.push(leak);
-        }
-        let ending = Ending::Exited(report.failures().next().is_some().into());
-        let seconds = started.elapsed().as_secs_f64();
-        Ok((StepRun { report, seconds, ..StepRun::without_output(ending) }, workers))
+        let Some(first) = self.admit(|| runner.is_finished()) else {
+            return Ok((runner.join().expect("a run does not panic")?, Vec::new()));
+        };
+        let came = Instant::now();
+        let others = std::iter::from_fn(|| self.admit(|| came.elapsed() > PATIENCE));
+        let streams = std::iter::once(first).chain(others).take(self.expected);
+        let workers = streams.map(|stream| Worker(BufReader::new(stream))).collect();
+        Ok((report_so_far(step, attempt, started), workers))
     }
+}
+
+/// What a runner that has not ended has reported.
+pub(super) fn report_so_far(step: &ToolStep, attempt: &Attempt<'_>, started: Instant) -> StepRun {
+    let site = attempt.site();
+    let mut report = step.runner.read(&site, &[]);
+    Relocation::new(&site).apply(&mut report);
+    report.trouble.extend(truegreen_toolchains::leak(&site));
+    let ending = Ending::Exited(report.failures().next().is_some().into());
+    let seconds = started.elapsed().as_secs_f64();
+    StepRun { report, seconds, ..StepRun::without_output(ending) }
 }
 
 pub(super) struct Worker(BufReader<UnixStream>);

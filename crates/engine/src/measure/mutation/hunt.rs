@@ -1,18 +1,15 @@
 //! Tries mutants: each one's own tests first, and a second look at any failure before it counts.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Instant;
 
-use truegreen_core::mutation::{Effort, MutantStatus};
+use truegreen_core::mutation::MutantStatus;
 use truegreen_core::{TestResult, TestStatus};
-use truegreen_toolchains::ToolStep;
 
 use super::control::Control;
 use super::forks::Worker;
-use super::rig::Rig;
 use super::runs::{Ran, Runs};
 use super::sitting::End;
 use super::sources::Mutant;
@@ -22,13 +19,15 @@ use crate::Result;
 pub(super) struct Quarry<'a> {
     pub mutant: Mutant<'a>,
     pub tests: Vec<&'a TestResult>,
+    /// Those and the tests that share a process with them, which may see what they left behind.
+    pub company: Vec<&'a TestResult>,
     /// Whether any other test may depend on it too.
     pub is_wide: bool,
 }
 
-pub(super) struct Hunt<'a, 'r> {
+pub(super) struct Hunt<'a, 'n, 'r> {
     control: &'a Control,
-    runs: Runs<'a, 'r>,
+    runs: &'a Runs<'n, 'r>,
     /// The most tests to run. Empty for the whole step.
     widest: Vec<&'a TestResult>,
     lore: Mutex<Lore>,
@@ -50,24 +49,13 @@ enum Showing {
     Misled(Option<String>),
 }
 
-impl<'a, 'r> Hunt<'a, 'r> {
+impl<'a, 'n, 'r> Hunt<'a, 'n, 'r> {
     pub(super) fn new(
-        step: &'a ToolStep,
         control: &'a Control,
-        rig: &'a mut Rig<'r>,
+        runs: &'a Runs<'n, 'r>,
         widest: Vec<&'a TestResult>,
-        deadline: Instant,
     ) -> Self {
-        Self {
-            control,
-            runs: Runs::new(step, control, rig, deadline),
-            widest,
-            lore: Mutex::default(),
-        }
-    }
-
-    pub(super) fn effort(&self) -> Effort {
-        self.runs.effort()
+        Self { control, runs, widest, lore: Mutex::default() }
     }
 
     /// Each worker takes the next in the queue. With none, each mutant gets a process.
@@ -77,9 +65,9 @@ impl<'a, 'r> Hunt<'a, 'r> {
         mut workers: Vec<Worker>,
     ) -> Result<Vec<(usize, End)>> {
         let next = AtomicUsize::new(0);
-        let work = |mut worker: Option<&mut Worker>| -> Result<Vec<_>> {
+        let work = |worker: Option<&mut Worker>| {
             let turns = std::iter::from_fn(|| queue.get(next.fetch_add(1, Ordering::Relaxed)));
-            turns.map(|it| Ok((it.mutant.id, self.try_one(it, worker.as_deref_mut())?))).collect()
+            self.try_each(turns, worker)
         };
         if workers.is_empty() {
             return work(None);
@@ -92,7 +80,30 @@ impl<'a, 'r> Hunt<'a, 'r> {
         })
     }
 
-    fn try_one(&self, quarry: &Quarry<'_>, mut worker: Option<&mut Worker>) -> Result<End> {
+    fn try_each<'q>(
+        &self,
+        turns: impl Iterator<Item = &'q Quarry<'q>>,
+        mut worker: Option<&mut Worker>,
+    ) -> Result<Vec<(usize, End)>> {
+        let (mut ends, mut survivors) = (Vec::new(), Vec::<&Quarry<'_>>::new());
+        for quarry in turns {
+            if let Some(end) = self.try_one(quarry, worker.as_deref_mut())? {
+                ends.push((quarry.mutant.id, end));
+                continue;
+            }
+            // Two mutants of one function could hide or undo each other.
+            let place = |it: &Quarry<'q>| (&it.mutant.source.path, &it.mutant.candidate.function);
+            if survivors.iter().any(|earlier| place(earlier) == place(quarry)) {
+                ends.extend(self.try_together(&std::mem::take(&mut survivors))?);
+            }
+            survivors.push(quarry);
+        }
+        ends.extend(self.try_together(&survivors)?);
+        Ok(ends)
+    }
+
+    /// `None` for a mutant that survived its own tests, and has yet to meet their company.
+    fn try_one(&self, quarry: &Quarry<'_>, mut worker: Option<&mut Worker>) -> Result<Option<End>> {
         let mutant = quarry.mutant;
         loop {
             let tests = self.in_order(&quarry.tests);
@@ -102,12 +113,47 @@ impl<'a, 'r> Hunt<'a, 'r> {
             }
             match self.confirmed(mutant, &tests, worker.as_deref_mut())? {
                 Showing::Ended(MutantStatus::Survived, _) if is_wide => break,
-                Showing::Ended(status, killer) => return Ok(self.end(mutant, status, killer)),
+                Showing::Ended(MutantStatus::Survived, _) if tests.len() < quarry.company.len() => {
+                    match self.runs.is_switched(mutant) {
+                        true => return Ok(None),
+                        false => break,
+                    }
+                }
+                Showing::Ended(status, killer) => {
+                    return Ok(Some(self.end(mutant, status, killer)));
+                }
                 Showing::Misled(Some(id)) if tests.iter().any(|test| test.id == id) => {
                     self.lore().dependent.insert(id);
+                    if !quarry.company.is_empty() {
+                        break;
+                    }
                 }
                 Showing::Misled(_) => break,
             }
+        }
+        self.try_widely(quarry).map(Some)
+    }
+
+    /// One run usually shows that no test in the company of these survivors notices any of them.
+    fn try_together(&self, survivors: &[&Quarry<'_>]) -> Result<Vec<(usize, End)>> {
+        let mutants: Vec<_> = survivors.iter().map(|it| it.mutant).collect();
+        let company = survivors.iter().flat_map(|it| &it.company).map(|test| (&test.id, *test));
+        let company = Vec::from_iter(BTreeMap::from_iter(company).into_values());
+        let have_passed = !mutants.is_empty() && self.runs.pass_together(&mutants, &company)?;
+        let end = |quarry: &Quarry<'_>| match have_passed {
+            true => Ok(self.end(quarry.mutant, MutantStatus::Survived, None)),
+            false => self.try_widely(quarry),
+        };
+        survivors.iter().map(|it| Ok((it.mutant.id, end(it)?))).collect()
+    }
+
+    /// With the company of its tests, or failing that with all.
+    fn try_widely(&self, quarry: &Quarry<'_>) -> Result<End> {
+        let mutant = quarry.mutant;
+        if !(quarry.is_wide || quarry.company.is_empty())
+            && let Showing::Ended(status, killer) = self.confirmed(mutant, &quarry.company, None)?
+        {
+            return Ok(self.end(mutant, status, killer));
         }
         loop {
             match self.confirmed(mutant, &self.widest, None)? {
@@ -152,6 +198,15 @@ impl<'a, 'r> Hunt<'a, 'r> {
         let is_fork = worker.is_some();
         let mut run =
             |mutant, tests: &[&TestResult]| self.runs.run(mutant, tests, worker.as_deref_mut());
+        let is_timed_first = self.runs.is_timed_first(tests);
+        if is_timed_first && self.runs.calm_seconds(tests).is_none() {
+            match run(None, tests)? {
+                Ran::Passed => {}
+                Ran::OutOfBudget => return ended(MutantStatus::Pending),
+                Ran::Failed(culprit) => return Ok(Showing::Misled(culprit)),
+                _ => return Ok(Showing::Misled(None)),
+            }
+        }
         let (status, culprit) = match run(Some(mutant), tests)? {
             Ran::Passed => return ended(MutantStatus::Survived),
             Ran::Unbuilt => return ended(MutantStatus::Unviable),
@@ -161,14 +216,15 @@ impl<'a, 'r> Hunt<'a, 'r> {
             Ran::TimedOut(culprit) => (MutantStatus::TimedOut, culprit),
         };
         let place = tests.iter().position(|test| Some(&test.id) == culprit.as_ref());
-        let suspects = place.map_or(tests, |index| &tests[index..=index]);
+        let suspects =
+            place.filter(|_| !is_timed_first).map_or(tests, |index| &tests[index..=index]);
         let name = culprit.clone().unwrap_or_default();
         let needs_a_repeat = match status {
             // A fork runs tests in an order of ours, in which one may upset the next.
             MutantStatus::Killed if is_fork && place != Some(0) => true,
             MutantStatus::Killed => !self.lore().killers.contains(&name),
-            // A fork has so little time to spare that a busy machine could use it up.
-            _ => is_fork,
+            // These have so little time to spare that a busy machine could use it up.
+            _ => is_fork || is_timed_first,
         };
         match needs_a_repeat.then(|| run(Some(mutant), suspects)).transpose()? {
             None | Some(Ran::Failed(_) | Ran::TimedOut(_)) => {}

@@ -2,13 +2,14 @@
 //!
 //! `sources` picks the mutants. For each test step, a `rig` wires them all into the tree, the
 //! `control` runs the tests with none on and learns which reach each, `triage` settles those that
-//! need no run, and the `hunt` switches on the rest in turn. A `sitting` is all of that for one
+//! need no run, and the `hunt` switches on the rest in turn, through `runs`. A `sitting` is all of that for one
 //! tier, and `protection` compares two sittings.
 
 mod control;
 mod forks;
 mod hunt;
 mod protection;
+mod resident;
 mod rig;
 mod runs;
 mod sitting;

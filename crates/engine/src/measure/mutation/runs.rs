@@ -1,17 +1,20 @@
-//! One run of some tests, with a mutant or without, in a fork or in a process, and within its time.
+//! One run of some tests, with a mutant or without, in a fork, a resident or a process, and within its time.
+
+mod processes;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
+use truegreen_core::TestResult;
 use truegreen_core::mutation::Effort;
-use truegreen_core::{Ending, Scope, StepKind, StepRun, TestResult};
 use truegreen_system::process::check_interrupt;
 use truegreen_toolchains::ToolStep;
 use truegreen_toolchains::trial::{self, Setting};
 
 use super::control::Control;
 use super::forks::{ForkEnding, Worker};
+use super::resident::Resident;
 use super::rig::Rig;
 use super::sources::Mutant;
 use crate::Result;
@@ -24,8 +27,6 @@ const SPARE_FOR_A_FORK: f64 = 0.5;
 const LIMITS_WITHOUT_A_MUTANT: f64 = 20.0;
 /// A first guess at the seconds that a few tests take, where the runner does not time each.
 const FEW_TESTS_SECONDS: f64 = 2.0;
-/// More tests than this are selected by their suites, to keep the command short.
-const MOST_NAMED: usize = 100;
 
 /// A test's id is given where the runner names one.
 pub(super) enum Ran {
@@ -42,6 +43,7 @@ pub(super) struct Runs<'a, 'r> {
     control: &'a Control,
     /// Written by a run that needs the tree to itself, and read by forks that can share it.
     rig: RwLock<&'a mut Rig<'r>>,
+    resident: Mutex<Option<Resident<'a>>>,
     deadline: Instant,
     past: Mutex<Past>,
 }
@@ -64,10 +66,12 @@ impl<'a, 'r> Runs<'a, 'r> {
         step: &'a ToolStep,
         control: &'a Control,
         rig: &'a mut Rig<'r>,
+        resident: Option<Resident<'a>>,
         deadline: Instant,
     ) -> Self {
         let past = Past { overlooked: control.unsound.clone(), ..Past::default() };
-        Self { step, control, rig: RwLock::new(rig), deadline, past: Mutex::new(past) }
+        let (rig, resident, past) = (RwLock::new(rig), Mutex::new(resident), Mutex::new(past));
+        Self { step, control, rig, resident, deadline, past }
     }
 
     /// No tests stand for the whole step, which takes a process.
@@ -82,7 +86,7 @@ impl<'a, 'r> Runs<'a, 'r> {
         let (ran, seconds) = match worker {
             _ if self.time_left().is_zero() => return Ok(Ran::OutOfBudget),
             Some(worker) => self.in_fork(mutant, tests, worker),
-            None => self.in_process(mutant, tests)?,
+            None => self.in_process(mutant.as_slice(), tests, self.time_left())?,
         };
         if mutant.is_none() && matches!(ran, Ran::Passed) {
             let mut past = self.past();
@@ -91,6 +95,16 @@ impl<'a, 'r> Runs<'a, 'r> {
         }
         let may_be_cut_off = matches!(ran, Ran::TimedOut(_) | Ran::Unbuilt | Ran::Unclear);
         Ok(if may_be_cut_off && self.time_left().is_zero() { Ran::OutOfBudget } else { ran })
+    }
+
+    /// Whether the tests pass with all these switched mutants on at once. This may exceed the budget.
+    pub(super) fn pass_together(
+        &self,
+        mutants: &[Mutant<'_>],
+        tests: &[&TestResult],
+    ) -> Result<bool> {
+        check_interrupt()?;
+        Ok(matches!(self.in_process(mutants, tests, Duration::MAX)?.0, Ran::Passed))
     }
 
     fn in_fork(
@@ -121,47 +135,6 @@ impl<'a, 'r> Runs<'a, 'r> {
         (ran, started.elapsed().as_secs_f64())
     }
 
-    fn in_process(&self, mutant: Option<Mutant<'_>>, tests: &[&TestResult]) -> Result<(Ran, f64)> {
-        let mut rig = self.rig.write().unwrap_or_else(PoisonError::into_inner);
-        let limit = self.time_limit(tests, false);
-        let limit = match mutant {
-            None => limit * LIMITS_WITHOUT_A_MUTANT,
-            Some(mutant) if rig.is_switched(mutant) => limit,
-            // The runner may have to compile it first, as it did for the control.
-            Some(_) => limit + self.control.run.seconds,
-        };
-        let time = Duration::from_secs_f64(limit).min(self.time_left());
-        let suites: BTreeSet<&str> = tests.iter().map(|test| test.suite.as_str()).collect();
-        let suites =
-            Vec::from_iter(suites.iter().map(|it| TestResult::of_suite(it, Scope::Suite, "")));
-        let only = if tests.len() > MOST_NAMED { suites.iter().collect() } else { tests.to_vec() };
-        let stops_early = self.past().overlooked.is_empty();
-        self.past().effort.starts += 1;
-        let run = rig.run(mutant, &only, time, stops_early)?;
-        Ok(run.map_or((Ran::Unbuilt, 0.0), |run| (self.read(&run), run.seconds)))
-    }
-
-    fn read(&self, run: &StepRun) -> Ran {
-        let past = self.past();
-        // A parent fails along with a subtest that may not count.
-        let counts =
-            |it: &&TestResult| it.scope != Scope::Parent && !past.overlooked.contains(&it.id);
-        let failures = || run.report.failures().filter(counts);
-        let may_exit_badly =
-            run.report.failures().next().is_some() || !self.control.run.exited_cleanly();
-        let has_run_none = self.step.step.kind == StepKind::Test && run.report.executed() == 0;
-        match failures().next() {
-            Some(_) if failures().any(trial::is_compile_error) => Ran::Unbuilt,
-            Some(failure) => Ran::Failed(Some(failure.id.clone())),
-            None if run.ending == Ending::TimedOut => Ran::TimedOut(None),
-            None if !run.is_complete() || !(run.exited_cleanly() || may_exit_badly) => {
-                Ran::Failed(None)
-            }
-            None if has_run_none => Ran::Unclear,
-            None => Ran::Passed,
-        }
-    }
-
     /// In seconds.
     pub(super) fn time_limit(&self, tests: &[&TestResult], is_fork: bool) -> f64 {
         let whole = self.control.run.seconds;
@@ -173,8 +146,20 @@ impl<'a, 'r> Runs<'a, 'r> {
                 whole.min(FEW_TESTS_SECONDS.max(whole * share).max(self.past().slowest_start))
             }
         };
-        let own = own.max(self.calm_seconds(tests).unwrap_or_default());
+        let own = match self.calm_seconds(tests) {
+            Some(calm) if self.is_timed_first(tests) => calm,
+            calm => own.max(calm.unwrap_or_default()),
+        };
         own * SLOWDOWN + if is_fork { SPARE_FOR_A_FORK } else { SPARE_FOR_A_START }
+    }
+
+    /// Whether the tests must pass on their own, as a group, before a mutant is tried with them.
+    pub(super) fn is_timed_first(&self, tests: &[&TestResult]) -> bool {
+        trial::knows_company(self.step) && !tests.is_empty()
+    }
+
+    pub(super) fn is_switched(&self, mutant: Mutant<'_>) -> bool {
+        self.rig.read().unwrap_or_else(PoisonError::into_inner).is_switched(mutant)
     }
 
     /// How long the tests took to pass without a mutant, if they have been run so.
@@ -192,7 +177,15 @@ impl<'a, 'r> Runs<'a, 'r> {
     }
 
     pub(super) fn effort(&self) -> Effort {
-        self.past().effort
+        let effort = self.past().effort;
+        Effort {
+            starts: effort.starts + self.resident().as_ref().map_or(0, Resident::starts),
+            ..effort
+        }
+    }
+
+    fn resident(&self) -> MutexGuard<'_, Option<Resident<'a>>> {
+        self.resident.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn time_left(&self) -> Duration {
@@ -205,5 +198,5 @@ impl<'a, 'r> Runs<'a, 'r> {
 }
 
 fn key_of(tests: &[&TestResult]) -> String {
-    truegreen_core::digest(tests.iter().map(|test| &test.id))
+    truegreen_core::digest(tests.iter().map(|test| &test.id).collect::<BTreeSet<_>>())
 }

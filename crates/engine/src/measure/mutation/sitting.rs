@@ -12,14 +12,19 @@ use truegreen_toolchains::trial::{self, Journal};
 use super::control::{Control, soundness};
 use super::forks::{Door, Worker};
 use super::hunt::Hunt;
+use super::resident::Resident;
 use super::rig::Rig;
+use super::runs::Runs;
 use super::sources::{self, Mutant, Source};
 use super::triage::{NEVER_LOADED, Triage};
+use crate::measure::attempt::Attempt;
 use crate::measure::tree::Tree;
 use crate::plan::Tier;
 use crate::{Progress, Result};
 
 const MOST_WORKERS: usize = 4;
+/// How long a resident runner may outlast the budget, for the last run of the survivors.
+const LAST_WORD: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
 pub(super) struct Sitting<'a> {
@@ -216,10 +221,19 @@ impl<'a> Sitting<'a> {
         let budget = self.budget.saturating_sub(Duration::from_secs_f64(effort.mutant_seconds));
         let deadline = self.deadline.into_iter().fold(started + budget, Instant::min);
         let focused = control.sound_tests().filter(|test| self.focus.is_some_and(|it| it(test)));
-        let hunt = Hunt::new(step, control, rig, focused.collect(), deadline);
-        let tried = hunt.try_all(&queue, workers)?;
+        let mut attempt = Attempt::new(self.tree, self.tier, step)?;
+        attempt.timeout = budget + Duration::from_secs_f64(control.run.seconds) + LAST_WORD;
+        let first = queue.iter().find_map(|quarry| quarry.tests.first());
+        let (tried, spent) = thread::scope(|scope| -> Result<_> {
+            let resident = first.filter(|_| trial::can_stay(step)).and_then(|test| {
+                Resident::new(scope, step, &attempt, |socket| rig.staying(&attempt, test, socket))
+            });
+            let runs = Runs::new(step, control, rig, resident, deadline);
+            let tried = Hunt::new(control, &runs, focused.collect()).try_all(&queue, workers)?;
+            Ok((tried, runs.effort()))
+        })?;
         let mutant_seconds = started.elapsed().as_secs_f64();
-        *effort = *effort + Effort { mutant_seconds, ..hunt.effort() };
+        *effort = *effort + Effort { mutant_seconds, ..spent };
         Ok([settled, tried].concat())
     }
 }

@@ -53,12 +53,16 @@ impl<'a> Triage<'a> {
             let end = match reach(mutant, rig, control, coverage.as_ref()) {
                 _ if rig.unviable.contains(&mutant.id) => End::from(MutantStatus::Unviable),
                 Reach::OnlyUnsoundTests => End::unsound(),
-                Reach::Tests { mut tests, is_wide }
+                Reach::Tests { mut tests, mut company, is_wide }
                     if has_tests && (is_wide || tests.iter().any(is_in_focus)) =>
                 {
                     tests.retain(is_in_focus);
-                    let is_wide = is_wide || trial::may_remember(&mutant.source.text);
-                    triage.queue.push(Quarry { mutant, tests, is_wide });
+                    company.retain(is_in_focus);
+                    // Where the company is known, it has the last word on every survivor.
+                    let may_remember =
+                        company.is_empty() && trial::may_remember(&mutant.source.text);
+                    let is_wide = is_wide || may_remember;
+                    triage.queue.push(Quarry { mutant, tests, company, is_wide });
                     continue;
                 }
                 _ => End::from(MutantStatus::NotCovered),
@@ -80,7 +84,7 @@ fn reach<'a>(
     match lines.and_then(|lines| lines.is_covered(mutant.candidate.line)) {
         _ if rig.wired.contains(&mutant.id) => control.reach(mutant.id),
         Some(false) => Reach::Nobody,
-        _ => Reach::Tests { tests: Vec::new(), is_wide: true },
+        _ => Reach::Tests { tests: Vec::new(), company: Vec::new(), is_wide: true },
     }
 }
 

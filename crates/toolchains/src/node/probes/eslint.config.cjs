@@ -1,5 +1,6 @@
 "use strict";
 
-const globals = { Buffer: "readonly", process: "readonly" };
+const names = ["Buffer", "__dirname", "__filename", "console", "process", "setTimeout"];
+const globals = Object.fromEntries(names.map((name) => [name, "readonly"]));
 
 module.exports = [require("@eslint/js").configs.recommended, { languageOptions: { globals } }];
