@@ -1,7 +1,8 @@
 //! Changed-line coverage.
 
+use crate::coverage::with_llvm_cov;
 use crate::harness::Project;
-use crate::samples::{PYTHON_SOURCE, PYTHON_TESTS, SHELL_FILES};
+use crate::samples::{PYTHON_SOURCE, PYTHON_TESTS, RUST_FILES, SHELL_FILES};
 
 const FLOOR: &str = "| Metric | Threshold | Direction |\n|---|---|---|\n\
     | Changed-line coverage | < 100% | Floor |\n";
@@ -99,4 +100,62 @@ fn an_assertion_that_production_code_no_longer_lets_run_is_a_weaker_check() {
     project.write("tests/test_shop.py", tests);
     project.edit("shop.py", "[7, 19]", "None");
     project.check().is("STOP", &["test_broke"]);
+}
+
+/// Empties the list of rates in `source`, and expects the assertion to be missed.
+#[track_caller]
+fn notices_the_idle_assertion(project: &Project, source: &str, assertion: &str) {
+    project.edit(source, "7, 19", "");
+    let ran = project.check().is("REVIEW", &["check_weakened"]);
+    assert!(ran.at("/violations/0/evidence").ends_with(assertion), "{}", ran.stdout);
+    let measured = ran.json["tiers"][0]["metrics"]["lines"]["total"].as_u64();
+    assert!(matches!(measured, Some(1..=3)), "the tests are in the figure: {}", ran.stdout);
+}
+
+#[test]
+fn unittest_shows_an_idle_assertion() {
+    require!("coverage");
+    let assertion = "self.assertLess(rate, 100)";
+    let tests = format!(
+        "import shop, unittest\nclass Rates(unittest.TestCase):\n def test_rates(self):\n  \
+         for rate in shop.RATES:\n   {assertion}\n"
+    );
+    let files =
+        [("pyproject.toml", ""), ("shop.py", "RATES = [7, 19]\n"), ("test_shop.py", &tests)];
+    notices_the_idle_assertion(&small_project(&files), "shop.py", assertion);
+}
+
+#[test]
+fn each_javascript_runner_shows_an_idle_assertion() {
+    require!("vitest", "jest", "mocha", "c8");
+    for script in ["vitest --globals", "jest", "mocha", "c8 mocha", "node --test"] {
+        let runner =
+            if script == "node --test" { "const { it } = require('node:test');" } else { "" };
+        let assertion = "assert.ok(rate < 100)";
+        let tests = format!(
+            "const assert = require('node:assert'); {runner}\nit('has rates', () => {{\n  \
+             for (const rate of require('../shop.js').rates) {{\n    {assertion}\n  }}\n}});\n"
+        );
+        let manifest = serde_json::json!({"scripts": {"test": script}}).to_string();
+        let project = small_project(&[
+            ("package.json", &manifest),
+            (".gitignore", "node_modules\n"),
+            ("shop.js", "exports.rates = [7, 19];\n"),
+            ("test/shop.test.js", &tests),
+        ]);
+        notices_the_idle_assertion(&project.with_node_modules(), "shop.js", assertion);
+    }
+}
+
+#[test]
+fn cargo_shows_an_idle_assertion_in_a_test_file() {
+    let assertion = "assert!(rate < 100)";
+    let tests = format!(
+        "#[test]\nfn rates() {{\n    for rate in shop::rates() {{\n        {assertion};\n    }}\n}}\n"
+    );
+    let own =
+        [("src/lib.rs", "pub fn rates() -> Vec<u8> { vec![7, 19] }\n"), ("tests/shop.rs", &tests)];
+    if let Some(project) = with_llvm_cov(small_project(&[&RUST_FILES[..2], &own].concat())) {
+        notices_the_idle_assertion(&project, "src/lib.rs", assertion);
+    }
 }

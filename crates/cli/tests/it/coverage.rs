@@ -166,18 +166,19 @@ fn go_counts_a_package_by_the_tests_of_others_and_one_that_has_none() {
     assert_eq!(after, json!([before[0], before[1].as_u64().unwrap() + 1]));
 }
 
+/// `None` where the tool is not installed.
+pub(crate) fn with_llvm_cov(project: Project) -> Option<Project> {
+    let folder = tools().join("cargo-llvm-cov/bin");
+    (folder.exists() || crate::harness::skip("cargo-llvm-cov is not installed")).then_some(())?;
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let project = project.with_env("PATH", path).with_env("LLVM_COV", folder.join("llvm-cov"));
+    Some(project.with_env("LLVM_PROFDATA", folder.join("llvm-profdata")))
+}
+
 #[test]
 fn cargo_is_measured_where_its_tool_is_usable_and_keeps_its_doctests() {
     let plain = Project::new(&RUST_FILES).check().says("cargo install cargo-llvm-cov");
-    let folder = tools().join("cargo-llvm-cov/bin");
-    if !folder.exists() && !crate::harness::skip("cargo-llvm-cov is not installed") {
-        return;
-    }
-    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-    let project = Project::new(&RUST_FILES)
-        .with_env("PATH", path)
-        .with_env("LLVM_COV", folder.join("llvm-cov"))
-        .with_env("LLVM_PROFDATA", folder.join("llvm-profdata"));
+    let Some(project) = with_llvm_cov(Project::new(&RUST_FILES)) else { return };
     let ran = project.check().is("PROCEED", &[]);
     assert_eq!(ran.at("/summary"), plain.at("/summary"));
     assert_ne!(tally(&ran, "lines")[0], 0);

@@ -1,6 +1,7 @@
 //! How each JavaScript runner comes to collect coverage, without a threshold that it did not have.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use truegreen_core::Coverage;
 use truegreen_reports::jest;
@@ -15,6 +16,8 @@ use crate::{Invocation, Site};
 const EXTENSIONS: [&str; 10] =
     ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte"];
 const WRAPPERS: [&str; 2] = ["c8", "nyc"];
+/// The folder of a step's output for the data from which a report is made.
+const RAW: &str = "raw-coverage";
 
 pub(super) enum Collector {
     Vitest {
@@ -29,6 +32,7 @@ pub(super) enum Collector {
     Jest {
         /// Empty where the project says what to measure.
         sources: Vec<String>,
+        measures_tests: bool,
     },
     NodeTest,
     /// c8 or nyc, which is installed and which the script does not use.
@@ -85,7 +89,12 @@ impl Collector {
             || ["collectCoverageFrom", "rootDir:", "projects:"]
                 .iter()
                 .any(|key| settings.contains(key));
-        Self::Jest { sources: if has_scope { Vec::new() } else { source_globs(package) } }
+        // It takes a reporter, which would displace the project's own. And a function that a test
+        // sends to a browser does not run there once it is instrumented.
+        let measures_tests = !call.has(&["--reporters"])
+            && !["reporters:", "puppeteer", "playwright"].iter().any(|it| settings.contains(it));
+        let sources = if has_scope { Vec::new() } else { source_globs(package) };
+        Self::Jest { sources, measures_tests }
     }
 
     /// The call as a person would type it to get the same coverage.
@@ -108,7 +117,7 @@ impl Collector {
         call: &Call,
         run: impl Fn(&Call) -> Invocation,
     ) -> Invocation {
-        let (folder, raw) = (site.out_file(FOLDER), site.out_file("raw-coverage"));
+        let (folder, raw) = (site.out_file(FOLDER), site.out_file(RAW));
         match self {
             Self::Vitest { is_asked_for, provider, sources } => {
                 let probe = "vitest-coverage.mjs";
@@ -128,23 +137,31 @@ impl Collector {
                     .with_file(probe, include_str!("probes/vitest-coverage.mjs"))
             }
             Self::JestAsItIs => run(call),
-            Self::Jest { sources } => {
+            Self::Jest { sources, measures_tests } => {
+                let probe = "jest-coverage.cjs";
+                let reporters = match measures_tests {
+                    true => format!("--reporters=default --reporters={} ", site.out_file(probe)),
+                    false => String::new(),
+                };
                 let scope =
                     sources.iter().map(|glob| format!(" --collectCoverageFrom={}", quote(glob)));
                 // A list of values goes on until the next flag.
                 let flags = format!(
-                    "--coverageReporters=none{} --coverageThreshold={{}} --coverageDirectory={folder} --coverage=true",
+                    "{reporters}--coverageReporters=none{} --coverageThreshold={{}} --coverageDirectory={folder} --coverage=true",
                     String::from_iter(scope)
                 );
                 let call = call.clone().without(&["--no-coverage", "--coverage"]);
                 run(&with_flags(&call.without_options(&["--coverageDirectory"]), &flags))
+                    .with_file(probe, include_str!("probes/jest-coverage.cjs"))
             }
             Self::NodeTest => {
                 let flags = format!(
                     "--experimental-test-coverage --test-reporter=lcov --test-reporter-destination={}",
                     site.out_file(REPORT)
                 );
-                run(&with_flags(call, &flags))
+                let mut call = with_flags(call, &flags);
+                call.program.insert(0, format!("NODE_V8_COVERAGE={raw}"));
+                run(&call)
             }
             Self::Wrapped(wrapper) => {
                 let own = match *wrapper {
@@ -167,9 +184,17 @@ impl Collector {
             Self::Jest { .. } | Self::JestAsItIs => {
                 coverage::read_with(site, JEST_REPORT, jest::read_coverage)
             }
+            Self::NodeTest | Self::Wrapped("c8") => with_tests(site, &site.out.join(RAW)),
+            Self::Reported(report) if let Some(data) = report.value_of(&["--temp-directory"]) => {
+                with_tests(site, &site.on_disk.join(site.tier_root).join(data))
+            }
             _ => coverage::read(site),
         }
     }
+}
+
+fn with_tests(site: &Site<'_>, data: &Path) -> Coverage {
+    Coverage { tests: super::test_lines::read(site, data), ..coverage::read(site) }
 }
 
 fn reporting_to(folder: &str) -> String {

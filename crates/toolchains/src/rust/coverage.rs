@@ -7,6 +7,9 @@ use crate::layout::{Folder, file_name, paths_under};
 use crate::script::{Call, quote};
 use crate::{Invocation, Site};
 
+/// Has the test files reported too, to notice an assertion that no longer runs.
+const STAND_IN: &str = "llvm-cov";
+
 /// How to get the tool, if it cannot be used here.
 pub(super) fn lacks_tool(folder: &Folder<'_>) -> Option<&'static str> {
     let machine = folder.machine;
@@ -45,6 +48,7 @@ pub(super) fn shape(workspace: &Folder<'_>) -> String {
 /// The instrumented build has a folder of its own, so that the project's stays warm.
 pub(super) fn around(site: &Site<'_>, shape: &str, invocation: Invocation) -> Invocation {
     let target = quote(&site.cache.join("covered-target").to_string_lossy());
+    let stand_in = site.out_file(STAND_IN);
     let line = format!(
         "export CARGO_TARGET_DIR={target} CARGO_BUILD_BUILD_DIR={target} CARGO_LLVM_COV_SETUP=no\n\
          eval \"$(cargo llvm-cov show-env --export-prefix 2>/dev/null)\"\n\
@@ -52,10 +56,13 @@ pub(super) fn around(site: &Site<'_>, shape: &str, invocation: Invocation) -> In
          cargo llvm-cov clean $stale >/dev/null 2>&1 && mkdir -p {target} && echo {shape} >{target}/shape\n\
          {}\n\
          ended=$?\n\
-         cargo llvm-cov report --lcov --output-path {} >/dev/null 2>&1\n\
+         report() {{ cargo llvm-cov report --lcov --output-path {} >/dev/null 2>&1; }}\n\
+         (chmod +x {stand_in} && export TRUEGREEN_LLVM_COV=\"$LLVM_COV\" LLVM_COV={stand_in} && report) || report\n\
          exit $ended",
         invocation.line,
         site.out_file(REPORT)
     );
-    Invocation { line, ..invocation }.with_coverage_folder()
+    Invocation { line, ..invocation }
+        .with_coverage_folder()
+        .with_file(STAND_IN, include_str!("llvm-cov.sh"))
 }

@@ -203,7 +203,7 @@ pub(super) fn keep_source(coverage: &mut Coverage, tier_root: &str) {
     // A project may well have named its one package `example`.
     let has_source = coverage.files.keys().any(|path| role_of(path) == Some(Role::Source));
     let tests = coverage.files.iter().filter(|(path, _)| role(path).is_for_tests());
-    coverage.tests = tests.map(|(path, record)| (path.clone(), record.clone())).collect();
+    coverage.tests.extend(tests.map(|(path, record)| (path.clone(), record.clone())));
     coverage.files.retain(|path, _| match role_of(path) {
         Some(Role::Source) => true,
         Some(Role::Other) => !has_source,
