@@ -87,13 +87,16 @@ fn a_signal_is_forwarded_and_leaves_no_child_lock_or_receipt() {
 
 #[test]
 fn killing_truegreen_outright_still_ends_the_step_and_frees_the_lock() {
-    let project = one_step("check", WAITER, "");
-    let mut child = started(&project);
-    signal(&child, Signal::SIGKILL);
-    child.wait().unwrap();
-    wait_until(|| is_gone(&project));
-    project.sh("touch \"$OUTSIDE/go\"");
-    project.check().is("PROCEED", &[]);
+    let ways = if cfg!(target_os = "linux") { &["", "exec timeout 600"][..] } else { &[""] };
+    for way in ways {
+        let project = one_step("check", &format!("{way} {WAITER}"), "");
+        let mut child = started(&project);
+        signal(&child, Signal::SIGKILL);
+        child.wait().unwrap();
+        wait_until(|| is_gone(&project));
+        project.sh("touch \"$OUTSIDE/go\"");
+        project.check().is("PROCEED", &[]);
+    }
 }
 
 #[test]
