@@ -10,9 +10,10 @@ use crate::failure::{Failure, exit};
 pub(crate) struct Person(Term);
 
 impl Person {
-    /// `None` without a terminal.
+    /// `None` without a terminal, or in a workflow's role, whose host may have made one.
     pub(crate) fn present() -> Option<Self> {
         let is_there = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        let is_there = is_there && std::env::var_os("TRUEGREEN_ROLE").is_none();
         is_there.then(|| Self(Term::stderr()))
     }
 

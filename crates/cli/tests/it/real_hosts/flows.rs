@@ -99,7 +99,7 @@ fn drives_tests_first(host: &'static str) {
     agent.replies(json!({}));
 
     let (played, _) = agent.plays_flow("", "tdd");
-    // Over ACP, Gemini calls no hook before a tool, and the command refuses by itself.
+    // Over ACP, Gemini calls no hook before a tool, and runs the command on a terminal of its own.
     let refusal =
         if host == "gemini" { "this needs a person, so" } else { "Refused, and nothing was run." };
     played.tells_the_model(after_the_refusal, &[refusal]);
