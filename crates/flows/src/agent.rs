@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Role, Site};
+use crate::{Fault, Role};
 
 /// For a role that the config gives no other.
 pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -41,7 +41,6 @@ pub struct Turn<'a> {
     pub withheld: &'a [String],
     /// A file for the agent's standard error. The driver moves it into the transcript, redacted.
     pub log: &'a Path,
-    pub site: Option<&'a Site>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -56,7 +56,6 @@ impl Stage {
             env: &[("TRUEGREEN_ROLE".to_owned(), self.role.to_string())],
             withheld: &["CARGO_PKG_NAME".to_owned()],
             log: &log,
-            site: None,
         })?;
         self.earlier.push(Exchange { prompt: prompt.to_owned(), reply: reply.clone() });
         Ok(reply)

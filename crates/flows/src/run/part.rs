@@ -57,7 +57,7 @@ impl<W: Workflow> Run<'_, W> {
 
     /// Has our own agent play the part.
     pub(super) fn play(&mut self, part: Part) -> Result<()> {
-        let (role, site) = (part.assignment.role, self.workflow()?.site());
+        let role = part.assignment.role;
         let agent = self.agent.take().map_or_else(|| self.runs.hire(&self.saved.driver), Ok)?;
         let (agent, log) = (self.agent.insert(agent), self.folder.join(LOG_FILE));
         let said = agent.ask(&Turn {
@@ -71,7 +71,6 @@ impl<W: Workflow> Run<'_, W> {
             env: &super::role::variables(role, self.runs.store()),
             withheld: &tokens::withheld(),
             log: &log,
-            site: site.as_ref(),
         });
         self.take_log();
         if let Err(interrupted) = process::check_interrupt() {
