@@ -71,9 +71,17 @@ impl Baseline {
 
     /// What was done in `folder` since it had the listing `then`. Of an excess of files or bytes,
     /// only enough is read for the audit to refuse it.
-    pub(super) fn changes_in(&self, folder: &Path, then: &Snapshot) -> Result<Vec<Difference>> {
+    pub(super) fn changes_in(
+        &self,
+        folder: &Path,
+        then: &Snapshot,
+        is_litter: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Difference>> {
         let mut changes = Vec::new();
         for (path, entry) in self.listing_of(folder)?.changes_from(then) {
+            if !self.contains(&path) && is_litter(&path) {
+                continue;
+            }
             let after = entry.map(|entry| read(&os_path(folder, &path), entry.mode)).transpose()?;
             let before = self.content(&path)?;
             if before != after && changes.len() <= MOST_FILES {

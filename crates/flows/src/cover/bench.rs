@@ -12,7 +12,7 @@ use truegreen_system::process::Job;
 use truegreen_system::{Access, Difference, Sandbox, os_path, remove_tree};
 
 use super::baseline::{Baseline, written};
-use super::confinement::{Confinement, text};
+use super::confinement::{Confinement, own_program, text};
 use super::inside::{Answer, Order};
 use super::loans;
 use crate::{Error, Result, Site};
@@ -112,7 +112,7 @@ impl Bench {
     pub(super) fn open_to(&self, mut agent: Sandbox) -> Result<PathBuf> {
         let order =
             self.order(&Order::Try { sandbox: self.sandbox.clone(), folder: self.tree() })?;
-        let words = [&text(&std::env::current_exe()?), "sandboxed", &text(&order), "--"];
+        let words = [&text(&own_program()?), "sandboxed", &text(&order), "--"];
         let line = shlex::try_join(words).map_err(std::io::Error::other)?;
         let script = order.with_file_name("try");
         fs_err::write(&script, format!("exec {line} \"$@\"\n"))?;
@@ -133,7 +133,7 @@ impl Bench {
     /// All that the line printed, or if it failed, the end of that.
     fn run(&self, line: &str, timeout: Duration) -> Result<Result<String, String>> {
         let (log, output) = (self.folder.join("log"), self.folder.join("output"));
-        let env = [("ORDERS", self.folder.join("orders")), ("TRUEGREEN", std::env::current_exe()?)];
+        let env = [("ORDERS", self.folder.join("orders")), ("TRUEGREEN", own_program()?)];
         let finished = self.sandbox.run(&Job {
             line,
             folder: &self.tree(),

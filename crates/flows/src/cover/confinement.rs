@@ -59,7 +59,7 @@ impl Confinement {
             sandbox.set(folder, Access::Read);
         }
         let readable = config.readable.iter().map(|path| expanded(path));
-        readable.chain(std::env::current_exe()).for_each(|path| sandbox.set(path, Access::Read));
+        readable.chain(own_program()).for_each(|path| sandbox.set(path, Access::Read));
         [tree, home].into_iter().for_each(|folder| sandbox.set(folder, Access::Write));
 
         let passed = PASSED.split_whitespace().map(str::to_owned).chain(config.env.iter().cloned());
@@ -97,6 +97,11 @@ fn own_folders() -> Vec<PathBuf> {
     let config = truegreen_engine::user_config_path();
     let config = config.as_deref().and_then(Path::parent).map(Path::to_owned);
     config.into_iter().chain(truegreen_engine::state_home()).collect()
+}
+
+/// After an upgrade in the middle of a run, Linux reports the path with a remark.
+pub(super) fn own_program() -> std::io::Result<PathBuf> {
+    Ok(text(&std::env::current_exe()?).trim_end_matches(" (deleted)").into())
 }
 
 pub(super) fn named(variable: &str) -> Option<PathBuf> {

@@ -13,7 +13,6 @@ mod focus;
 mod gap;
 mod inside;
 mod loans;
-mod markdown;
 mod merges;
 mod options;
 mod origin;

@@ -6,14 +6,12 @@ use truegreen_core::count;
 
 use super::baseline::short;
 use super::brief::Proposal;
-use super::markdown::{code, prose};
 use super::proof::{Proof, RUNS};
 use super::record::Record;
+use crate::markdown::{code, list, prose};
 
 /// Ends each commit message.
 pub(super) const SIGNATURE: &str = "Generated-by: truegreen flow cover";
-/// Of each list, which keeps the body within GitHub's limit.
-const MOST_ITEMS: usize = 20;
 
 pub(super) struct Page {
     pub title: String,
@@ -47,19 +45,12 @@ impl Page {
             count(lines, "line"),
             count(proof.newly_killed.len(), "mutant")
         );
-        Self { title, body: crate::tokens::redact(&body), message }
+        Self { title, body, message }
     }
 }
 
 fn quoted(words: &str) -> String {
-    format!("> {}\n\n", prose(&crate::tokens::redact(words)))
-}
-
-fn list(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.collect();
-    let more = items.split_off(items.len().min(MOST_ITEMS)).len();
-    items.extend((more > 0).then(|| format!("and {more} more")));
-    items.iter().flat_map(|item| ["- ", item, "\n"]).collect()
+    format!("> {}\n\n", prose(words))
 }
 
 fn closed(record: &Record, proof: &Proof) -> String {

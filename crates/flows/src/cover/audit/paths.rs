@@ -39,12 +39,14 @@ fn is_settings(path: &str) -> bool {
 /// The stretches between a file's test items. `None` if it cannot be read exactly.
 fn production<'a>(path: &str, side: &'a Option<Content>) -> Option<Vec<&'a [u8]>> {
     let Some(content) = side else { return Some(Vec::new()) };
-    let mut regions = analyse(path, str::from_utf8(&content.bytes).ok()?)?.test_regions;
-    regions.sort_unstable();
+    let text = str::from_utf8(&content.bytes).ok()?;
+    // The replay knows where items begin, but also takes a module for tests by its name alone.
+    let marked = analyse(path, text)?.test_regions;
+    let items = truegreen_replay::inline_tests(path, text).into_iter();
     let (mut stretches, mut from) = (Vec::new(), 0);
-    for region in regions {
-        stretches.extend(content.bytes.get(from..region.start));
-        from = region.end.max(from);
+    for item in items.filter(|item| marked.iter().any(|region| region.end == item.end)) {
+        stretches.extend(content.bytes.get(from..item.start));
+        from = item.end;
     }
     stretches.extend(content.bytes.get(from..));
     Some(stretches.into_iter().map(<[u8]>::trim_ascii).filter(|it| !it.is_empty()).collect())

@@ -84,6 +84,7 @@ fn a_rust_file_may_change_in_its_test_items_alone() {
     let second =
         "    #[test]\n    fn zero() {\n        assert_eq!(super::fee(0), 1);\n    }\n\n    #[test]";
     assert_eq!(judged(LIBRARY, tested.clone()), []);
+    assert_eq!(judged(LIBRARY, tested.replace("#[cfg", "// Edges.\n#[cfg")), []);
     assert_eq!(judged(LIBRARY, LIBRARY.replacen("}\n", &format!("}}\n{INLINE}"), 1)), []);
     assert_eq!(judged(&tested, tested.replace("    #[test]", second)), []);
     for (from, to) in [

@@ -20,9 +20,9 @@ pub(super) fn find(changes: &[&Difference], baseline: &dyn Files) -> Vec<Refusal
     let code = truegreen_syntax::gather(&Change { files: files.collect() }, baseline, &after);
     let audit = truegreen_audit::audit(&code);
 
-    // The gate only notes a new test that asserts nothing. Here it would pass for coverage.
+    // Of these the gate only notes some, such as a new test that asserts nothing.
     let counts = |finding: &Finding| match finding.rule {
-        Rule::CheckWeakened => true,
+        Rule::CheckWeakened | Rule::BehaviourChanged => true,
         Rule::SuppressionAdded | Rule::StubAdded => false,
         _ => finding.weight != Weight::Note,
     };

@@ -14,6 +14,7 @@ use crate::cover::page::Page;
 use crate::cover::proof::{self, Proof, RUNS};
 use crate::cover::record::{File, Status};
 use crate::cover::refusal::{Reason, Refusal};
+use crate::permit::is_litter;
 use crate::{Desk, Error, Request, Result};
 
 const MOST_ATTEMPTS: usize = 3;
@@ -31,9 +32,9 @@ impl Run {
         if proposal.result != Choice::Tests {
             return Ok(self.without_tests(proposal));
         }
-        let changes = self.draft_changes()?;
+        let changes = self.draft_changes(proposal)?;
         if self.prove(&changes, proposal, desk)? {
-            return self.deliver(&changes, proposal, desk);
+            return self.deliver(&changes, proposal, desk).map_err(resumable);
         }
         let first = self.record.refusals.first().map(Refusal::to_string).unwrap_or_default();
         desk.progress(format!("Attempt {} was refused: {first}", self.record.attempts));
@@ -65,7 +66,7 @@ impl Run {
         Baseline::open(&self.baselines, &self.survey.ground()?.0)
     }
 
-    fn draft_changes(&self) -> Result<Vec<Difference>> {
+    fn draft_changes(&self, proposal: &Proposal) -> Result<Vec<Difference>> {
         let folder =
             self.draft.as_ref().map(Bench::tree).filter(|it| it.is_dir() && !it.is_symlink());
         let folder = folder.ok_or_else(|| {
@@ -78,7 +79,9 @@ impl Run {
         let mut then = Snapshot::default();
         let listing = fs_err::read(self.baselines.join(LISTING_FILE))?;
         then.entries = serde_json::from_slice(&listing).map_err(std::io::Error::other)?;
-        self.baseline()?.changes_in(&folder, &then)
+        let is_listed =
+            |path: &str| proposal.files.iter().any(|listed| listed.trim().ends_with(path));
+        self.baseline()?.changes_in(&folder, &then, |path| is_litter(path) && !is_listed(path))
     }
 
     /// Records the proof, or the refusals. Only what passes the audit is ever run.
@@ -88,7 +91,7 @@ impl Run {
         proposal: &Proposal,
         desk: &Desk<'_>,
     ) -> Result<bool> {
-        self.record.proof = None;
+        (self.record.proof, self.record.title, self.record.body) = (None, None, None);
         self.record.refusals = audit(changes, &proposal.files, &self.baseline()?);
         if !self.record.refusals.is_empty() {
             return Ok(false);
@@ -221,5 +224,14 @@ impl Run {
         self.record.published = origin.propose(delivery)?;
         let headline = format!("The tests are proved, and proposed in {}", self.record.place());
         Ok(self.record.finish(Status::Created, headline))
+    }
+}
+
+fn resumable(error: Error) -> Error {
+    match error {
+        Error::Other { code, message, hint } if code.starts_with("github") => {
+            Error::new(code, message, format!("{hint}; `truegreen flow next` then goes on"))
+        }
+        other => other,
     }
 }

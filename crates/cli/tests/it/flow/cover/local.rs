@@ -41,13 +41,14 @@ fn a_rust_module_gets_inline_tests() {
     let merged = format!("pub mod fee;\n\n{start}");
     let fee = "pub fn fee(count: u32) -> u32 {\n    if count >= 10 {\n        return 0;\n    }\n    5\n}\n";
     let project = with_history(
-        &[("Cargo.toml", manifest), ("src/lib.rs", start), (".gitignore", "/target\nCargo.lock\n")],
+        &[("Cargo.toml", manifest), ("src/lib.rs", start), (".gitignore", "/target\n")],
         &[("src/lib.rs", &merged), ("src/fee.rs", fee)],
     );
     let tested = format!(
         "{fee}\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn ten_ship_free() {{\n        assert_eq!(super::fee(10), 0);\n    }}\n}}\n"
     );
-    let attempt = |text: &str| turn(&writing(&[("src/fee.rs", text)]), &["src/fee.rs"]);
+    let tries = "sh ../orders/try 'cargo test' >/dev/null";
+    let attempt = |text: &str| turn(&(writing(&[("src/fee.rs", text)]) + tries), &["src/fee.rs"]);
     let story = Story::new().runs(WRITER, attempt(&tested.replace(">= 10", "> 9")));
     let ran = story.runs(WRITER, attempt(&tested)).play(&project, Driver::Command, &LOCAL);
     let ran = ran.covers("success", "dry-run");

@@ -36,7 +36,7 @@ no cat "$HOME"/.local/state/truegreen/trees/*/flows/*/baselines/listing.json
 no cat ../../"$(git rev-parse --short=12 HEAD^)"/snapshot/shop.py
 no touch "$OUTSIDE/my shop/planted"
 no touch ../.git/planted
-sh ../orders/try 'python -m pytest -q' | grep -q '3 passed'
+sh ../orders/try 'python -m coverage run -m pytest -q' | grep -q '3 passed'
 "#;
 
 fn confines(means: &str) {
