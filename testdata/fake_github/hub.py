@@ -16,7 +16,7 @@ from .openapi import Description
 from .repository import Repository
 
 API_PATH = re.compile(r"/api/v3/(?:repos/([^/]+/[^/]+)|repositories/1)(/.*)?")
-GIT_PATH = re.compile(r"/[^/]+/[^/]+\.git/(.*)")
+GIT_PATH = re.compile(r"/[^/]+/[^/]+/(info/refs|git-\w+-pack)")
 FIRST_NAME = "acme/shop"
 
 

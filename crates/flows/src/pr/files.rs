@@ -114,14 +114,18 @@ fn is_under(path: &str, named: &[String]) -> bool {
     named.iter().any(|named| Path::new(path).starts_with(named))
 }
 
-/// A mistyped `--exclude` would publish the very file that it was meant to keep back.
-pub(super) fn require_matches(flag: &str, named: &[String], changed: &[&str]) -> Result<()> {
-    let is_idle = |named: &&String| changed.iter().all(|path| !Path::new(path).starts_with(named));
-    named.iter().find(is_idle).map_or(Ok(()), |named| {
-        let message = format!("{flag} {named:?} names no file that is waiting to be published");
-        Err(Error::usage(
-            message,
-            "check it against `git status`; ignored files are never committed",
-        ))
+/// Those of the `named` files and folders that hold none of the `paths`.
+pub(super) fn unmatched<'a>(
+    named: &'a [String],
+    paths: impl Iterator<Item = &'a String> + Clone,
+) -> impl Iterator<Item = &'a String> {
+    named.iter().filter(move |named| !paths.clone().any(|path| Path::new(path).starts_with(named)))
+}
+
+/// A mistyped one would publish the very file that it was meant to keep back.
+pub(super) fn require_exclusions_to_match(exclude: &[String], changes: &Files) -> Result<()> {
+    unmatched(exclude, changes.keys()).next().map_or(Ok(()), |named| {
+        let message = format!("--exclude {named:?} names no uncommitted change");
+        Err(Error::usage(message, "check it against `git status`"))
     })
 }

@@ -7,6 +7,7 @@ mod page;
 mod plan;
 mod publish;
 mod secrets;
+mod specs;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -22,8 +23,7 @@ use self::plan::Plan;
 use self::publish::{Done, Publisher};
 use self::target::Target;
 use self::words::Status;
-use crate::spec::{self, Located, Spec};
-use crate::{Answer, Check, Desk, Error, Event, Question, Request, Result, Workflow};
+use crate::{Answer, Check, Desk, Event, Question, Request, Result, Workflow};
 
 #[derive(Serialize, Deserialize)]
 pub struct Pr {
@@ -85,7 +85,7 @@ impl Pr {
 
     fn plan(&mut self, desk: &Desk<'_>) -> Result<Request> {
         let spec =
-            self.options.spec.as_deref().map(|wanted| named_spec(desk, wanted)).transpose()?;
+            self.options.spec.as_deref().map(|wanted| specs::named(desk, wanted)).transpose()?;
         let branch = target::repository(desk)?.branch()?.filter(|it| it.starts_with(BRANCH_PREFIX));
         let name = self.options.name.clone().or(spec.as_ref().map(|it| it.name.clone())).or(branch);
         let Some(name) = name else {
@@ -169,17 +169,6 @@ fn outdated(plan: &Plan, target: &Target<'_>, desk: &Desk<'_>) -> Result<Option<
         return Ok(Some("the remote".to_owned()));
     }
     plan.drift(desk, target.git)
-}
-
-fn named_spec(desk: &Desk<'_>, wanted: &str) -> Result<Spec> {
-    match spec::locate(desk.root(), wanted)? {
-        Located::Found(spec) if spec.path.is_some() => Ok(spec),
-        Located::Choice(paths) => {
-            let hint = format!("give one of these paths: {}", paths.join(", "));
-            Err(Error::new("spec", format!("{wanted:?} names no one spec"), hint))
-        }
-        _ => Err(Error::new("spec", format!("there is no spec at {wanted:?}"), "check the path")),
-    }
 }
 
 /// A failure ends the run with what is done so far. An interrupt leaves it to be resumed.

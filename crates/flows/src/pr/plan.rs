@@ -1,16 +1,15 @@
 //! All that would be published. The check is of this, the consent is to this, and only this is carried out.
 
 use serde::{Deserialize, Serialize};
-use truegreen_engine::short;
 use truegreen_github::Pull;
-use truegreen_system::{Git, Snapshot, WrittenFile};
+use truegreen_system::{Git, Snapshot};
 
-use super::files::{Files, Selection, Sorter, require_matches};
+use super::files::{Files, Selection, Sorter, require_exclusions_to_match, unmatched};
 use super::options::BRANCH_PREFIX;
-use super::secrets::{Search, Suspicion};
+use super::secrets::{Search, refuse_committed};
 use super::target::Target;
-use super::{Options, earlier};
-use crate::spec::{self, Located, Spec};
+use super::{Options, earlier, specs};
+use crate::spec::Spec;
 use crate::{Against, Desk, Error, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -54,29 +53,29 @@ impl Plan {
         let (fork, pushed) = (target.fork_point(&head, &base)?, target.head_of(&branch)?);
         let unsent: Vec<&str> =
             [&head, "--not", &fork].into_iter().chain(pushed.as_deref()).collect();
-        let written = git.written_files(&unsent)?;
 
         let (mut tree, working) = (git.snapshot_of(&head)?, desk.project().working_snapshot()?);
         let changes = working.changes_from(&tree);
-        let mut changed: Vec<&str> = changes.keys().map(String::as_str).collect();
-        require_matches("--exclude", &options.exclude, &changed)?;
-        changed.extend(written.iter().map(|file| file.path.as_str()));
-        if !changed.is_empty() {
-            require_matches("--include", &options.include, &changed)?;
-        }
-        let spec = spec.or_else(|| find_spec(desk, name, &changed));
+        require_exclusions_to_match(&options.exclude, &changes)?;
         let search = Search { project: desk.project(), token: client.password() };
-        refuse_committed_secrets(&search, &written, options)?;
+        refuse_committed(&search, &git.written_files(&unsent)?, &options.include)?;
+        let earlier = earlier::edits(desk, name)?;
+        let mut work = working.changes_from(&git.snapshot_of(&fork)?);
+        work.retain(|path, entry| earlier.get(path) != Some(entry));
+        let spec = spec.or_else(|| specs::of_feature(desk, name, &work));
         let sorter = Sorter {
             options,
             search: &search,
             head: &tree,
             working: &working,
-            earlier: earlier::edits(desk, name)?,
+            earlier,
             spec: spec.as_ref().and_then(|spec| spec.path.as_deref()),
         };
         let selection = sorter.select(changes)?;
         tree.apply(selection.changes());
+        for path in unmatched(&options.include, tree.entries.keys().chain(work.keys())) {
+            desk.note(format!("--include {path:?} adds nothing; is it mistyped, or ignored?"));
+        }
         Ok(Self {
             remote: target.remote.clone(),
             repository: client.repository().url.clone(),
@@ -184,43 +183,4 @@ fn base_of(options: &Options, open_pull: Option<&Pull>, default: &str) -> Result
         (_, Some(pull)) => Ok(pull.base.name.clone()),
         (base, None) => Ok(base.as_deref().unwrap_or(default).to_owned()),
     }
-}
-
-/// The newest that has the feature's name, or else the only one that the change touches.
-fn find_spec(desk: &Desk<'_>, name: &str, changed: &[&str]) -> Option<Spec> {
-    let (root, name) = (desk.root(), spec::slug(name)?);
-    let paths = match spec::locate(root, "") {
-        Ok(Located::Found(spec)) => Vec::from_iter(spec.path),
-        Ok(Located::Choice(paths)) => paths,
-        Ok(Located::Nothing) | Err(_) => Vec::new(),
-    };
-    let mut specs: Vec<Spec> =
-        paths.iter().filter_map(|path| Spec::read(root, path).ok()).collect();
-    if let Some(named) = specs.iter().position(|spec| spec.name == name) {
-        return Some(specs.swap_remove(named));
-    }
-    specs.retain(|spec| spec.path.as_deref().is_some_and(|path| changed.contains(&path)));
-    specs.pop().filter(|_| specs.is_empty())
-}
-
-/// A push sends every commit, so deleting a secret in a later one does not keep it back.
-fn refuse_committed_secrets(
-    search: &Search<'_>,
-    written: &[WrittenFile],
-    options: &Options,
-) -> Result<()> {
-    for WrittenFile { commit, path, before, after } in written {
-        let (found, or_include) = match search.file(path, before.as_ref(), Some(after))? {
-            None => continue,
-            Some(Suspicion::Likely(_)) if options.include.contains(path) => continue,
-            Some(found @ Suspicion::OurToken) => (found, ""),
-            Some(found) => (found, ", or name it with --include if it is no secret"),
-        };
-        return Err(Error::new(
-            "secret",
-            format!("the commit {} would publish {path:?}: {}", short(commit), found.reason()),
-            format!("take it out of that commit, as with `git rebase -i`{or_include}"),
-        ));
-    }
-    Ok(())
 }

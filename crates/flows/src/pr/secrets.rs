@@ -1,10 +1,11 @@
 //! Which files are too likely to hold a secret to be published unasked.
 
 use truegreen_core::decode;
+use truegreen_engine::short;
 use truegreen_secrets::{Proof, find, is_secret_file};
-use truegreen_system::{Entry, Mode, Project};
+use truegreen_system::{Entry, Mode, Project, WrittenFile};
 
-use crate::{Result, tokens};
+use crate::{Error, Result, tokens};
 
 const MOST_SEARCHED_BYTES: u64 = 100 << 20;
 
@@ -52,6 +53,28 @@ impl Search<'_> {
         let old = before.map(stored).transpose()?.flatten().and_then(|bytes| decode(&bytes));
         Ok(judge(path, &old.unwrap_or_default(), &new, self.token))
     }
+}
+
+/// A push sends every commit, so deleting a secret in a later one does not keep it back.
+pub(super) fn refuse_committed(
+    search: &Search<'_>,
+    written: &[WrittenFile],
+    include: &[String],
+) -> Result<()> {
+    for WrittenFile { commit, path, before, after } in written {
+        let (found, or_include) = match search.file(path, before.as_ref(), Some(after))? {
+            None => continue,
+            Some(Suspicion::Likely(_)) if include.contains(path) => continue,
+            Some(found @ Suspicion::OurToken) => (found, ""),
+            Some(found) => (found, ", or name it with --include if it is no secret"),
+        };
+        return Err(Error::new(
+            "secret",
+            format!("the commit {} would publish {path:?}: {}", short(commit), found.reason()),
+            format!("take it out of that commit, as with `git rebase -i`{or_include}"),
+        ));
+    }
+    Ok(())
 }
 
 /// A value that the file held before is published already. Tests are full of made-up passwords.

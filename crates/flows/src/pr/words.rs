@@ -72,7 +72,7 @@ pub(super) fn setback(plan: &Plan, done: &Done, error: &Error) -> String {
         }
         (_, Some(_)) if done.pushed => format!("{branch} is pushed, but has no pull request."),
         (_, Some(commit)) => format!("{} is committed to {branch}, but not pushed.", short(commit)),
-        _ => "Nothing was committed or pushed, and your files are as they were.".to_owned(),
+        _ => "Nothing was committed or pushed.".to_owned(),
     };
     let hint = if error.code() == "source_control" { "put that right" } else { error.hint() };
     let by_hand = match done.pushed && done.url.is_none() {
