@@ -5,6 +5,7 @@
 
 mod catalog;
 pub mod chat;
+mod comparison;
 mod curate;
 mod disk;
 mod draft;

@@ -62,12 +62,24 @@ impl Procedure {
         2.0 * shared as f64 / (self.terms.len() + other.terms.len()).max(1) as f64
     }
 
+    pub(crate) fn shares_a_subject(&self, other: &Self) -> bool {
+        self.overlap(other) >= ALIKE || self.is_like(other)
+    }
+
     /// Whether they are about the same work, or a host could not tell which to load.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.overlap(other) >= ALIKE
+        // Long skills about one tool have most words in common, and few steps.
+        (self.overlap(other) >= ALIKE && (self.is_echoed_in(other) || other.is_echoed_in(self)))
             || (!self.description.is_empty() && self.description == other.description)
             || self.is_within(other)
             || other.is_within(self)
+    }
+
+    /// Whether most of its steps have a counterpart there.
+    fn is_echoed_in(&self, other: &Self) -> bool {
+        let echoed =
+            self.steps.iter().filter(|(_, step)| other.counterparts(step).next().is_some());
+        2 * echoed.count() > self.steps.len()
     }
 
     pub(crate) fn is_within(&self, other: &Self) -> bool {
@@ -81,11 +93,14 @@ impl Procedure {
     }
 
     fn covers(&self, step: &Terms) -> bool {
-        let is_same_step = |(_, own): &(String, Terms)| {
-            2 * own.intersection(step).count() > step.len()
-                && own.contains(NEGATION) == step.contains(NEGATION)
-        };
-        step.is_subset(&self.terms) && self.steps.iter().any(is_same_step)
+        let agrees = |own: &Terms| own.contains(NEGATION) == step.contains(NEGATION);
+        step.is_subset(&self.terms) && self.counterparts(step).any(agrees)
+    }
+
+    /// Its steps that have most of the words of `step`.
+    fn counterparts(&self, step: &Terms) -> impl Iterator<Item = &Terms> {
+        let own = self.steps.iter().map(|(_, own)| own);
+        own.filter(|own| 2 * own.intersection(step).count() > step.len())
     }
 }
 

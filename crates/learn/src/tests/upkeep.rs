@@ -140,3 +140,16 @@ fn a_deletion_takes_the_links_along_and_leaves_a_folder_that_was_only_linked() {
     }
     assert_eq!((machine.tree("shop").len(), machine.tree("dotfiles").len()), (1, 1));
 }
+
+#[test]
+fn skills_with_the_same_words_and_other_steps_do_not_overlap() {
+    let machine = Machine::new();
+    machine.install("shop/.agents", "rollout", STEPS);
+    let text = "---\nname: owners\ndescription: Names a Terraform owner. Use when rolling out.\n---\n\
+        1. Select an on-call engineer.\n2. Verify every saved artifact.\n3. Review blue plan costs.\n";
+    let proposal = machine.propose_as("owners", text, &Intent::Open).unwrap();
+    machine.library().approve(&proposal).unwrap();
+    let [a, b] = &catalog::installed(&machine.library().places)[..] else { panic!() };
+    assert!(a.procedure.shares_a_subject(&b.procedure));
+    assert!(machine.library().curate().findings.is_empty());
+}

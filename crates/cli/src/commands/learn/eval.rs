@@ -52,7 +52,11 @@ pub(super) fn run(folder: &Path, arguments: Arguments, output: Output) -> Exit {
     }
     // Found out now, and not after the model has been paid for.
     let file = folder.join(&record);
+    let is_new = !file.exists();
     fs_err::File::options().append(true).create(true).open(&file)?;
+    if is_new {
+        fs_err::remove_file(&file)?;
+    }
     let home = home.map(|home| fs_err::canonicalize(folder.join(home))).transpose()?;
 
     truegreen_engine::take_charge()?;
