@@ -16,11 +16,7 @@ pub(crate) fn find(lineage: &Lineage) -> Vec<Observation> {
     let changes_production = lineage.code.after().any(|file| file.role == Role::Source);
     let mut groups: BTreeMap<(usize, Span, &str, bool), Vec<Located>> = BTreeMap::new();
     for is in lineage.newcomers().filter(|is| is.test.kind == TestKind::Code) {
-        // Two equal calls may be compared on purpose, to test equality itself.
-        let says_something =
-            |check: &Check| !check.tautology || check.subject.calls().next().is_some();
-        let has_checks =
-            is.test.conduct.checks.iter().any(|check| check.can_fail() && says_something(check));
+        let has_checks = is.test.conduct.asserts();
         let mut silences =
             is.test.conduct.silences.iter().filter(|silence| silence.when == When::Always);
         let silenced = silences.find_map(|silence| match silence.kind {

@@ -46,3 +46,19 @@ fn a_new_expected_failure_weighs_less_without_a_production_change() {
     assert_eq!(weights(&alone), [Weight::Reduced]);
     assert_eq!(weights(&with_code), [Weight::Full]);
 }
+
+#[test]
+fn a_new_test_may_assert_through_a_helpers_method() {
+    let python = "class Page:\n    def open(self):\n        pass\n    def shows(self, text):\n        assert text in self.body\n";
+    let rust = "pub struct Page;\nimpl Page { pub fn open(&self) {} pub fn shows(&self, text: &str) { assert!(body().contains(text)); } }";
+    for (method, expected) in [("shows(\"a\")", ""), ("open()", "note")] {
+        let in_python = format!("from helpers import Page\ndef test_a():\n    Page().{method}");
+        let in_rust = format!("use crate::page;\n#[test] fn a() {{ page().{method}; }}");
+        for (helper, test) in [
+            (("tests/helpers.py", python), ("tests/test_a.py", in_python.as_str())),
+            (("tests/it/main.rs", rust), ("tests/it/a.rs", in_rust.as_str())),
+        ] {
+            change(&[helper], &[helper, test], expected);
+        }
+    }
+}

@@ -41,6 +41,19 @@ pub struct Conduct {
     /// The table rows that are skipped everywhere, while the rest of the test runs.
     pub skipped_rows: Vec<Span>,
     pub mocks: Vec<Mock>,
+    /// Whether it calls a method that has the name of a test helper which checks something.
+    pub may_check_by_method: bool,
+}
+
+impl Conduct {
+    /// Whether a wrong result could fail it.
+    pub fn asserts(&self) -> bool {
+        // Two equal calls may be compared on purpose, to test equality itself.
+        let says_something =
+            |check: &Check| !check.tautology || check.subject.calls().next().is_some();
+        self.may_check_by_method
+            || self.checks.iter().any(|check| check.can_fail() && says_something(check))
+    }
 }
 
 /// A function that a test replaces.

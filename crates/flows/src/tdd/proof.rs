@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use truegreen_core::facts::{Check, FileFacts, Test, TestKind, TestRef};
+use truegreen_core::facts::{FileFacts, Test, TestKind, TestRef};
 use truegreen_core::{Location, Rule, TestResult, TestStatus, Violation, defines};
 
 use super::false_red::FalseRed;
@@ -183,16 +183,13 @@ impl Trial<'_> {
         let new = self.reading.written_tests();
         new.filter(move |(_, test)| test.kind == TestKind::Code && !is_old(test)).filter_map(
             move |(file, test)| {
-                let can_fail = |check: &Check| {
-                    check.can_fail() && (!check.tautology || check.subject.calls().next().is_some())
-                };
                 let own = source((file, test));
                 // A title that is computed, or has placeholders, is not the one that is reported.
                 let is_absent = has_run
                     && file.quote(test.span).contains(test.name())
                     && !test.name().contains(['%', '$', '{'])
                     && !results(self.examined).any(|(_, result)| defines(&own, result));
-                let phrase = match test.conduct.checks.iter().any(can_fail) {
+                let phrase = match test.conduct.asserts() {
                     false => "asserts nothing",
                     true if is_absent => "was not run",
                     true => return None,

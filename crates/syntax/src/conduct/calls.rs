@@ -39,8 +39,10 @@ impl Evaluator<'_> {
         }];
         let before_arguments = self.conduct.checks.len();
         parts.extend(node.arguments().iter().map(|argument| self.value(argument)));
-        if let Some(function) = helper {
-            self.inline(node, &function, &parts[1..]);
+        match helper {
+            Some(function) => self.inline(node, &function, &parts[1..]),
+            None if self.stopped => {}
+            None => self.conduct.may_check_by_method |= self.names_a_checking_method(node),
         }
         let drops_errors = node.name() == "catch" && last.kind == Kind::Function && !rethrows(last);
         if drops_errors && before_arguments == self.conduct.checks.len()
@@ -72,6 +74,19 @@ impl Evaluator<'_> {
             || starts_upper(receiver.name()) && item.owner_name() == Some(receiver.name())
             || signals::is_check_name(name) && !listed("expect check verify", name);
         Some(&item.value).filter(|value| is_ours && is_function(value)).cloned()
+    }
+
+    /// Without types the receiver is unknown, so this is too weak to compare checks by. It is
+    /// enough to keep us from saying that a test has none.
+    fn names_a_checking_method(&self, call: &Node) -> bool {
+        let units = std::iter::once(self.home).chain(self.related.iter().copied());
+        let mut methods = units
+            .filter_map(|unit| unit.definition(call.name(), self.position))
+            .filter(|item| item.is_function() && item.owner_name().is_some());
+        let checks = |node: &Node| {
+            signals::fails(node) || node.kind == Kind::Call && signals::is_check_name(node.name())
+        };
+        !call.receiver().is_missing() && methods.any(|method| method.value.walk().any(checks))
     }
 
     pub(super) fn inline(&mut self, call: &Node, function: &Node, arguments: &[Node]) {

@@ -10,7 +10,7 @@ use crate::conduct::{is_check_name, is_tester};
 use crate::role::{FileName, role};
 use crate::tree::{Kind, Node};
 use crate::unit::Unit;
-use crate::words::{listed, mentions, starts_upper};
+use crate::words::{mentions, starts_upper};
 
 const MOST_READS_PER_FILE: usize = 24;
 
@@ -78,13 +78,8 @@ fn unresolved<'a>(unit: &'a Unit, other: Option<&Unit>) -> BTreeSet<&'a str> {
             .filter(move |node| node.kind == Kind::Call && (is_changed || was_here(node.name())))
     });
     let may_be_helper = |call: &&Node| {
-        if unit.language.folder_is_scope {
-            call.receiver().is_missing() && call.arguments().iter().any(is_tester)
-        } else {
-            call.receiver().is_missing()
-                || is_check_name(call.name())
-                || listed("self this", call.receiver().name())
-        }
+        !unit.language.folder_is_scope
+            || call.receiver().is_missing() && call.arguments().iter().any(is_tester)
     };
     let names = calls.filter(may_be_helper).map(Node::name);
     names.filter(|name| !name.is_empty() && unit.definition(name, 0).is_none()).collect()
@@ -125,7 +120,11 @@ impl<'a> Reach<'a> {
             _ => stem,
         };
         let is_sibling = self.unit.language.folder_is_scope && parent == folder(&self.unit.path);
-        (is_sibling || self.words.contains(module))
+        // Rust names the module around a file by its place.
+        let is_around = matches!(stem, "main" | "mod")
+            && parent == folder(&self.unit.path)
+            && (self.words.contains("crate") || self.words.contains("super"));
+        (is_sibling || is_around || self.words.contains(module))
             && path != self.unit.path
             && self.unit.language.reads(path)
             && role(path).is_for_tests()
