@@ -92,9 +92,11 @@ pub(super) fn run(folder: &Path, command: Command, output: Output) -> Exit {
         // A line for each workflow, such as `Command::Review(start) => start.run(folder, &runs()?)?,`.
         Command::Next => runs()?.next()?,
         Command::Answer(arguments) => {
-            let request = arguments.request;
+            let (runs, request) = (Runs::open(folder, &terminal)?, arguments.request);
             let response = arguments.response(folder)?;
-            runs()?.answer(response, request)?
+            // Not before, as a signal must still end a read that hangs.
+            truegreen_engine::take_charge()?;
+            runs.answer(response, request)?
         }
         Command::Show => runs()?.show()?,
         Command::Abort { undo } => runs()?.abort(undo)?,
