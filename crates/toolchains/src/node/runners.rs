@@ -193,10 +193,14 @@ struct NodeRunner {
     collector: Option<Collector>,
 }
 
+/// A command cannot hold a NUL, so control characters go by their numbers.
 fn escaped(text: &str) -> String {
-    text.chars()
-        .flat_map(|c| r"\^$.*+?()[]{}|".contains(c).then_some('\\').into_iter().chain([c]))
-        .collect()
+    let each = text.chars().map(|c| match c {
+        _ if c.is_ascii_control() => format!(r"\x{:02x}", u32::from(c)),
+        _ if r"\^$.*+?()[]{}|".contains(c) => format!(r"\{c}"),
+        _ => c.to_string(),
+    });
+    each.collect()
 }
 
 fn any_of(patterns: impl Iterator<Item = String>) -> String {

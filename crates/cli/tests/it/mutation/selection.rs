@@ -8,7 +8,7 @@ const DOUBLE: &str = "export const double = (n) => n * 2;\n";
 const DOUBLE_TESTS: &str = "
 const note = (word) => appendFileSync(`${process.env.OUTSIDE}/notes`, `${word}\\n`);
 describe('shop', () => {
-  it('doubles (a + b)', () => assert.equal(shop.double(3), 6));
+  it('doubles (a + \\0)', () => assert.equal(shop.double(3), 6));
   it('comes second', () => void (shop.double(3) === 6 || note('went on')));
   it('stands by', () => note('stood by'));
 });
