@@ -4,8 +4,6 @@ use super::{Raw, Seat, Source, ancestors, functions_around, parts};
 use crate::words::listed;
 
 const CONDITIONS: &str = "boundary negation logic";
-/// The compiler works these out, so no call can stand in them.
-const CONSTANTS: &str = "const_declaration type_declaration array_type";
 /// A label may stand only once in a function, and `fallthrough` only last in its case.
 const UNCOPYABLE: &str = "labeled_statement fallthrough_statement";
 
@@ -15,9 +13,6 @@ impl Source<'_> {
         let is_listed = |it: &Raw| it.parent().is_some_and(|up| up.kind() == "statement_list");
         let statement = std::iter::once(node).chain(ancestors(node)).find(is_listed)?;
         let start = statement.start_byte();
-        if ancestors(node).any(|above| listed(CONSTANTS, above.kind())) {
-            return Some(Seat::Watched(start));
-        }
         if listed(CONDITIONS, mutator) {
             return Some(Seat::Condition);
         }

@@ -146,7 +146,7 @@ func G(n int) (err error) {
     let found = find("a.go", text, |_| true).unwrap();
     let unswitched = found.iter().filter(|it| !it.can_be_switched());
     let lines: Vec<_> = unswitched.map(|it| it.line).collect();
-    assert_eq!(lines, [4, 5, 6, 11, 19]);
+    assert_eq!(lines, [5, 6, 11, 19]);
     let last = found.iter().find(|it| it.after == "c := n - 5").unwrap();
     let wired = wire(Language::Go, text, &[(7, last)], "").text;
     let choice = "c := n + 5\n\treturn h(c) } else {\nc := n - 5\n\treturn h(c)\n}";
