@@ -69,18 +69,18 @@ impl Sorter<'_> {
         let is_named = include.iter().any(|named| named == path);
         let out = |why: &str| Ok(Fate::Out(why.to_owned()));
         if !is_named && is_under(path, exclude) {
-            return out("--exclude names it");
+            return out("named by --exclude");
         }
         if self.is_of_a_submodule(path, entry) {
-            return out("it belongs to a submodule, which you commit yourself");
+            return out("in a submodule, which you commit yourself");
         }
         if self.working.unwatched.contains(path) {
-            return out("Git is told to overlook its changes");
+            return out("marked for Git to overlook");
         }
         let earlier =
             self.earlier.get(path).filter(|_| Some(path) != self.spec && !is_under(path, include));
         if earlier.is_some_and(|then| then.as_ref() == entry) {
-            return out("it was changed before this work began");
+            return out("changed before this work began");
         }
         let suspicion = match entry {
             Some(entry) if entry.mode != Mode::Symlink => {

@@ -1,5 +1,7 @@
 //! What the person is shown: the plan, and how it ended.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use truegreen_core::{Verdict, count, excerpt};
@@ -12,8 +14,9 @@ use super::publish::{Done, LABEL};
 use crate::tokens::redact;
 use crate::{Ending, Error, Outcome};
 
-/// A list that must be read in full before agreeing is never cut. This is for the others.
-const MOST_LISTED: usize = 20;
+// The files and commits that would be published are always listed in full.
+const MOST_FINDINGS: usize = 20;
+const MOST_PER_REASON: usize = 5;
 
 pub(super) fn question(plan: &Plan, verdict: &Verdict) -> String {
     let Plan { branch, base, repository, .. } = plan;
@@ -53,14 +56,25 @@ pub(super) fn judgement(verdict: &Verdict) -> String {
         let accepted = if it.accepted.is_some() { " (accepted)" } else { "" };
         format!("{} {}: {}{accepted}", it.id, it.rule, line(&it.detail.message))
     });
-    let findings: String = capped(findings).map(|finding| format!("  {finding}\n")).collect();
+    let more = findings.len().saturating_sub(MOST_FINDINGS);
+    let more = (more > 0).then(|| format!("… {}", count(more, "more finding")));
+    let findings = findings.take(MOST_FINDINGS).chain(more);
+    let findings: String = findings.map(|finding| format!("  {finding}\n")).collect();
     format!("Verdict: {}, {}\n{findings}\n", verdict.decision, line(&verdict.summary))
 }
 
+/// A few for each reason, so that a crowd of earlier edits cannot hide a secret.
 pub(super) fn left_out(plan: &Plan) -> String {
-    let files = plan.selection.left_out.iter();
-    let files = files.map(|LeftOut { path, why }| format!("{}: {why}", shown(path)));
-    block("Left out of the commit and of the check; --include PATH adds one", capped(files))
+    let mut by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for LeftOut { path, why } in &plan.selection.left_out {
+        by_reason.entry(why).or_default().push(shown(path));
+    }
+    let lines = by_reason.into_iter().map(|(why, mut paths)| {
+        let more = paths.split_off(paths.len().min(MOST_PER_REASON)).len();
+        paths.extend((more > 0).then(|| format!("and {more} more")));
+        format!("{}: {why}", paths.join(", "))
+    });
+    block("Left out of the commit and of the check; --include PATH adds one", lines)
 }
 
 /// What is done, why it went no further, and how to go on.
@@ -138,11 +152,6 @@ fn kind(file: &Chosen) -> &'static str {
 fn block(title: &str, lines: impl Iterator<Item = String>) -> String {
     let lines: String = lines.map(|line| format!("  {line}\n")).collect();
     if lines.is_empty() { lines } else { format!("{title}:\n{lines}\n") }
-}
-
-fn capped(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
-    let more = lines.len().saturating_sub(MOST_LISTED);
-    lines.take(MOST_LISTED).chain((more > 0).then(|| format!("… {}", count(more, "more line"))))
 }
 
 fn line(text: &str) -> String {

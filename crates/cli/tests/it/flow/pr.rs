@@ -180,7 +180,7 @@ fn the_check_does_not_lean_on_a_file_that_is_left_out() {
     project.run("begin");
     project.write("cases/tip", "2");
     project.check().is("PROCEED", &[]);
-    publish(&project, "refused").says("test_broke").says("src/tip: it was changed before");
+    publish(&project, "refused").says("test_broke").says("src/tip: changed before");
     project.json("-C src flow pr tip --include . --yes").ends("success");
     assert_eq!(published(&github), "A cases/tip A src/tip");
 }
