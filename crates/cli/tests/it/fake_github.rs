@@ -193,7 +193,7 @@ impl Drop for FakeGitHub {
         // Waiting closes its input, which ends it.
         self.process.get_mut().0.wait().unwrap();
         if std::thread::panicking() {
-            writeln!(std::io::stderr(), "{problems}").unwrap();
+            _ = std::io::stderr().write_all(problems.as_bytes());
         } else {
             assert_eq!(problems, "", "the fake GitHub objects");
         }
