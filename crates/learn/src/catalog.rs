@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use truegreen_system::real_path;
+
 use crate::front_matter::{Document, SKILL_FILE};
 use crate::likeness::Procedure;
 use crate::{Places, Scope, disk};
@@ -30,8 +32,8 @@ pub(crate) struct Skill {
 pub(crate) fn installed(places: &Places) -> Vec<Skill> {
     let mut skills: Vec<Skill> = Vec::new();
     for (scope, shelf) in places.shelves() {
-        for entry in entries(&disk::real(&shelf), DEEPEST) {
-            let folder = disk::real(&entry);
+        for entry in entries(&real_path(&shelf), DEEPEST) {
+            let folder = real_path(&entry);
             match skills.iter_mut().find(|skill| skill.folder == folder) {
                 Some(skill) if skill.entries.contains(&entry) => {}
                 Some(skill) => skill.entries.push(entry),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use truegreen_core::{count, excerpt};
 use truegreen_secrets::redact;
+use truegreen_system::real_path;
 
 use crate::catalog::Skill;
 use crate::draft::{Files, require_none};
@@ -11,7 +12,7 @@ use crate::front_matter::{Document, SKILL_FILE};
 use crate::likeness::Procedure;
 use crate::{Action, Draft, Error, Intent, Kind, Library, Proposal, Result, Scope, disk};
 
-const MOST_QUOTED_STEPS: usize = 5;
+pub(crate) const MOST_QUOTED_STEPS: usize = 5;
 
 pub(crate) struct Comparison<'a> {
     pub library: &'a Library,
@@ -73,15 +74,18 @@ impl Comparison<'_> {
         require_none(&document.lapses(&Default::default()))?;
         let (places, scope, name) = (&self.library.places, self.scope, draft.name);
         let in_reach = |shelf: &PathBuf| scope == Scope::Global || shelf.starts_with(&places.root);
-        let shelf = places.shelf(scope).map(|shelf| disk::real(&shelf)).filter(in_reach);
+        let shelf = places.shelf(scope).map(|shelf| real_path(&shelf)).filter(in_reach);
         let shelf = shelf.ok_or_else(|| {
             let hint =
                 "propose it from inside a project whose .agents is its own, or with global scope";
             Kind::Usage.because("a skill saved here would not be inside a project", hint)
         })?;
-        let others = places.other_shelves(scope).into_iter().map(|other| disk::real(&other));
+        let others = places.other_shelves(scope).into_iter().map(|other| real_path(&other));
         let entries = others.filter(|other| *other != shelf && in_reach(other));
         let entries = entries.map(|other| other.join(&name)).collect();
+        let procedure = Procedure::of(document);
+        let siblings = self.skills.iter().filter(|skill| procedure.is_sibling_of(&skill.procedure));
+        let notes = siblings.map(|skill| format!("It is like {}, and differs from it", skill.name));
         Ok(Proposal {
             action: Action::Create,
             scope,
@@ -92,7 +96,7 @@ impl Comparison<'_> {
             entries,
             files: draft.files,
             replaces: None,
-            notes: Vec::new(),
+            notes: notes.collect(),
         })
     }
 

@@ -1,18 +1,13 @@
-//! Reading the files of a skill, and writing a file whole or not at all.
+//! Reading the files of a skill.
 
-use std::fs::{Metadata, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
 use truegreen_core::{decode, digest};
 
 pub(crate) const MOST_BYTES: u64 = 4 << 20;
 const MOST_ENTRIES: usize = 1000;
-
-/// Hidden, so that no host takes what is half written for a skill.
-pub(crate) const UNFINISHED: &str = ".truegreen-";
 
 /// What editors and tools leave in a folder, and is no part of a skill.
 const LITTER: [&str; 5] = [".DS_Store", ".git", "Thumbs.db", "__pycache__", "node_modules"];
@@ -59,28 +54,4 @@ pub(crate) fn text(file: &Path) -> Result<String, String> {
 pub(crate) fn fingerprint<'a>(folder: &Path, paths: impl Iterator<Item = &'a String>) -> String {
     let content = |path: &String| bytes(&folder.join(path)).unwrap_or_else(String::into_bytes);
     digest(paths.flat_map(|path| [path.clone().into_bytes(), content(path)]))
-}
-
-/// Where `path` leads, through the links of as much of it as exists.
-pub(crate) fn real(path: &Path) -> PathBuf {
-    let found = |above: &Path| {
-        let rest = path.strip_prefix(above).ok()?;
-        Some(above.canonicalize().ok()?.join(rest).components().collect())
-    };
-    path.ancestors().find_map(found).unwrap_or_else(|| path.to_owned())
-}
-
-/// The new content of `file`, safely on the disk beside it. A file that is there lends its mode.
-pub(crate) fn stage(file: &Path, text: &str, is_executable: bool) -> io::Result<NamedTempFile> {
-    let folder = file.parent().expect("a file is in a folder");
-    fs_err::create_dir_all(folder)?;
-    let mode = Permissions::from_mode(if is_executable { 0o777 } else { 0o666 });
-    let mut ready =
-        tempfile::Builder::new().prefix(UNFINISHED).permissions(mode).tempfile_in(folder)?;
-    if let Ok(old) = file.metadata() {
-        ready.as_file().set_permissions(old.permissions())?;
-    }
-    ready.write_all(text.as_bytes())?;
-    ready.as_file().sync_all()?;
-    Ok(ready)
 }

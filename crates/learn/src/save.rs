@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use truegreen_core::plain;
+use truegreen_system::remove_tree;
+use truegreen_system::{real_path, whole_file};
 
+use crate::draft::File;
 use crate::front_matter::SKILL_FILE;
 use crate::{Action, Error, Kind, Library, Proposal, Result, Scope, disk};
 
@@ -32,8 +35,10 @@ impl Library {
     /// The caller has a person's word for this very proposal. One that fails to be written waits on.
     pub fn approve(&self, proposal: &Proposal) -> Result<Saved> {
         self.require_enabled()?;
+        let _turn = self.records.lock()?;
         self.find(&proposal.id())?;
         self.require_current(proposal)?;
+        sweep(proposal);
         let mut warnings = match (proposal.action, &proposal.replaces) {
             (Action::Delete, _) => delete(proposal).map(|()| Vec::new())?,
             (_, Some(_)) => overwrite(proposal).map(|()| Vec::new())?,
@@ -76,7 +81,7 @@ impl Library {
             _ => Some(disk::fingerprint(folder, proposal.files.keys())),
         };
         let mut files = proposal.files.keys().map(|path| folder.join(path));
-        let why = match files.find(|file| file.is_symlink() || disk::real(file) != *file) {
+        let why = match files.find(|file| file.is_symlink() || real_path(file) != *file) {
             Some(file) => format!("{} is behind a link", self.places.show(&file)),
             None if now == proposal.replaces => return Ok(()),
             None if proposal.replaces.is_none() => format!("{} exists", self.places.show(folder)),
@@ -87,19 +92,39 @@ impl Library {
     }
 }
 
+/// Removes what an approval that was killed left half written, where this one is about to write.
+fn sweep(proposal: &Proposal) {
+    let files = proposal.files.keys().map(|path| proposal.folder.join(path));
+    for path in files.chain([proposal.folder.clone()]) {
+        for entry in parent(&path).read_dir().into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(whole_file::UNFINISHED) {
+                _ = remove_tree(&entry.path());
+            }
+        }
+    }
+}
+
 /// The folder appears whole, by one rename. Returns the links that could not be made.
 fn create(proposal: &Proposal) -> io::Result<Vec<String>> {
     let shelf = parent(&proposal.folder);
     fs_err::create_dir_all(shelf)?;
-    let workplace = TempDir::with_prefix_in(disk::UNFINISHED, shelf)?;
+    let workplace = TempDir::with_prefix_in(whole_file::UNFINISHED, shelf)?;
     let ready = workplace.path().join(&proposal.name);
-    for (path, file) in &proposal.files {
+    // Some hosts look into hidden folders, and take one for a skill once it has its main file.
+    let mut files: Vec<_> = proposal.files.iter().collect();
+    files.sort_by_key(|(path, _)| *path == SKILL_FILE);
+    for (path, file) in files {
         let path = ready.join(path);
-        disk::stage(&path, &file.text, file.is_executable)?.persist(path)?;
+        stage(&path, file)?.persist(path)?;
     }
     fs_err::rename(ready, &proposal.folder)?;
     let failures = proposal.entries.iter().filter_map(|entry| link(entry, &proposal.folder).err());
     Ok(failures.map(|error| format!("one host will not find it: {error}")).collect())
+}
+
+fn stage(path: &Path, file: &File) -> io::Result<NamedTempFile> {
+    let mode = if file.is_executable { whole_file::EXECUTABLE } else { whole_file::PLAIN };
+    whole_file::stage(path, &file.text, mode, path.metadata().ok())
 }
 
 /// Relative, so that it holds in every clone.
@@ -115,7 +140,7 @@ fn link(entry: &Path, folder: &Path) -> io::Result<()> {
 fn overwrite(proposal: &Proposal) -> Result<()> {
     let mut staged = Vec::new();
     for (path, file) in &proposal.files {
-        let ready = disk::stage(&proposal.folder.join(path), &file.text, file.is_executable);
+        let ready = stage(&proposal.folder.join(path), file);
         staged.push((path.as_str(), ready.map_err(|error| failure(proposal, &[], &error))?));
     }
     staged.sort_by_key(|(path, _)| *path == SKILL_FILE);
@@ -133,7 +158,7 @@ fn delete(proposal: &Proposal) -> Result<()> {
     let mut removed = Vec::new();
     for entry in &proposal.entries {
         let remove = || {
-            let bin = TempDir::with_prefix_in(disk::UNFINISHED, parent(entry))?;
+            let bin = TempDir::with_prefix_in(whole_file::UNFINISHED, parent(entry))?;
             fs_err::rename(entry, bin.path().join("skill"))
         };
         remove().map_err(|error| failure(proposal, &removed, &error))?;

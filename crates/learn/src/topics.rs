@@ -9,6 +9,7 @@ use toml_edit::{Array, DocumentMut, Item};
 use truegreen_core::plain;
 use truegreen_policy::CONFIG_FILE;
 use truegreen_policy::settings::Learn;
+use truegreen_system::whole_file;
 
 use crate::likeness::terms;
 use crate::{Kind, Library, Places, Result, Scope, disk};
@@ -51,7 +52,7 @@ impl Library {
                 })?
             }
         };
-        let changed = add_topic(&disk::real(&path), &topic)?;
+        let changed = add_topic(&path, &topic)?;
         let mut dropped = Vec::new();
         for proposal in self.pending() {
             if is_about(&topic, &proposal.name, &proposal.description()) {
@@ -111,7 +112,7 @@ fn add_topic(file: &Path, topic: &str) -> Result<bool> {
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mark = &written[..written.len() - text.len()];
     let edited = format!("{mark}{}", config.to_string().replace('\n', line_end));
-    disk::stage(file, &edited, false)?.persist(file).map_err(|failed| failed.error)?;
+    whole_file::replace(file, &edited)?;
     Ok(true)
 }
 

@@ -40,6 +40,26 @@ pub fn os_path(root: &Path, path: &str) -> PathBuf {
     }
 }
 
+/// Where `path` leads, through every link, whether or not anything is there yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    follow(path, MOST_LINKS)
+}
+
+fn follow(path: &Path, links_left: usize) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else {
+            return path.to_owned();
+        };
+        let folder = follow(folder, links_left);
+        match path.read_link() {
+            Ok(target) if links_left > 0 => follow(&folder.join(target), links_left - 1),
+            _ => folder.join(name),
+        }
+    })
+}
+
 pub(crate) fn is_executable(metadata: &std::fs::Metadata) -> bool {
     metadata.permissions().mode() & 0o100 != 0
 }

@@ -11,7 +11,7 @@ use truegreen_system::os_path;
 use truegreen_toolchains::{Machine, Output};
 
 use super::inherited::{self, Candidate};
-use super::{Setting, files, questions};
+use super::{Setting, questions};
 use crate::machine::ThisMachine;
 use crate::plan::{Definition, Tier, is_script};
 use crate::survey::Side;
@@ -54,7 +54,7 @@ impl Engine {
         // A gate script gets its tier whatever the config says.
         definition.tiers.retain(|tier| !is_script(tier));
         let (root, tiers) = (self.project.root(), &definition.tiers);
-        let is_new = !files::exists(&root.join(CONFIG_FILE));
+        let is_new = !super::exists(&root.join(CONFIG_FILE));
         let machine = ThisMachine::new(root);
         let pinned = tiers.iter().map(|tier| is_new.then(|| pin(tier, &side, &machine)).flatten());
         let pinned: Vec<Option<TierConfig>> = pinned.collect();

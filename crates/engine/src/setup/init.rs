@@ -8,8 +8,8 @@ use truegreen_core::setup::{Captured, Initialised};
 use truegreen_core::{Baseline, Decision, SCHEMA, Status, Verdict, count};
 use truegreen_policy::baseline::Document;
 use truegreen_policy::{BASELINE_FILE, CONFIG_FILE, PROTOCOL_FILE, draft, protocol};
+use truegreen_system::whole_file::{self, EXECUTABLE, PLAIN};
 
-use super::files::{self, EXECUTABLE, PLAIN};
 use super::{Draft, Setting, show, suggest, update};
 use crate::complexity::{RankOptions, rank};
 use crate::gate::{Doubt, Entry};
@@ -36,7 +36,7 @@ impl Engine {
         progress: Watcher<'_>,
     ) -> Result<Initialised> {
         let root = draft.root.clone();
-        let is_there = |file: &&str| files::exists(&root.join(file));
+        let is_there = |file: &&str| super::exists(&root.join(file));
         let wanted = [CONFIG_FILE, PROTOCOL_FILE, BASELINE_FILE].into_iter();
         let wanted = wanted.chain(options.gate.then(|| gate_file(&root)));
         let (kept, missing): (Vec<&str>, Vec<&str>) = wanted.partition(is_there);
@@ -52,15 +52,19 @@ impl Engine {
             let production = RankOptions { production_only: true, ..RankOptions::default() };
             let tiers = Vec::from_iter(verdict.iter().flat_map(|verdict| setting.results(verdict)));
             suggested_limits = suggest::limits(&tiers, &rank(&root, &production)?.functions);
-            files::create(&root.join(PROTOCOL_FILE), &draft::protocol(&suggested_limits), PLAIN)?;
+            whole_file::create(
+                &root.join(PROTOCOL_FILE),
+                &draft::protocol(&suggested_limits),
+                PLAIN,
+            )?;
         }
         if let Some(verdict) = verdict.as_ref().filter(|_| missing.contains(&BASELINE_FILE)) {
             let (document, captured) = first_baseline(&setting, verdict)?;
-            files::create(&root.join(BASELINE_FILE), &document.text(), PLAIN)?;
+            whole_file::create(&root.join(BASELINE_FILE), &document.text(), PLAIN)?;
             baseline = Some(captured);
         }
         if missing.contains(&GATE_FILE) {
-            files::create(&root.join(GATE_FILE), include_str!("gate.sh"), EXECUTABLE)?;
+            whole_file::create(&root.join(GATE_FILE), include_str!("gate.sh"), EXECUTABLE)?;
         }
 
         let Draft { unanswered, unasked, mut notes, .. } = draft;
@@ -88,7 +92,7 @@ impl Engine {
         let (file, text) = (draft.root.join(CONFIG_FILE), draft.config_text());
         if draft.is_new {
             let _lock = self.lock(wait, progress)?;
-            files::create(&file, &text, PLAIN)?;
+            whole_file::create(&file, &text, PLAIN)?;
         }
         let setting = Setting::of(self)?;
         let (has_steps, options) = (setting.has_steps(), setting.whole_check(wait));
@@ -104,7 +108,7 @@ impl Engine {
         if draft.config_text() == text || fs_err::read(&file)? != text.as_bytes() {
             return Ok(Some(verdict));
         }
-        files::replace(&file, &draft.config_text())?;
+        whole_file::replace(&file, &draft.config_text())?;
         // Its findings may be about the very folders and files that were just dropped.
         match verdict.decision {
             Decision::Proceed => Ok(Some(verdict)),
@@ -115,7 +119,7 @@ impl Engine {
 
 /// A repository may have only one gate script, in whatever language.
 fn gate_file(root: &Path) -> &'static str {
-    match Entry::only(|file| files::exists(&root.join(file))) {
+    match Entry::only(|file| super::exists(&root.join(file))) {
         Ok(entry) => entry.path,
         Err(Doubt::Several(entries)) => entries[0].path,
         Err(Doubt::None) => GATE_FILE,

@@ -1,7 +1,6 @@
 //! `init` and `baseline`: the only commands that write the project's own files.
 
 mod draft;
-mod files;
 mod inherited;
 mod init;
 mod questions;
@@ -73,4 +72,9 @@ impl<'a> Setting<'a> {
 fn recorded_name<'a>(baseline: &'a Baseline, tier: &Tier) -> Option<&'a str> {
     let known = |name: &String| baseline.tiers.keys().find(|key| key.eq_ignore_ascii_case(name));
     tier.names().iter().find_map(known).map(String::as_str)
+}
+
+/// Even a link that leads nowhere is someone's file.
+fn exists(file: &std::path::Path) -> bool {
+    file.symlink_metadata().is_ok()
 }

@@ -9,9 +9,10 @@ use truegreen_core::{
 };
 use truegreen_policy::BASELINE_FILE;
 use truegreen_policy::baseline::{self, Document, Measurement};
+use truegreen_system::whole_file;
 
 use super::reasons::Reasons;
-use super::{Setting, files, recorded_name};
+use super::{Setting, recorded_name};
 use crate::plan::Tier;
 use crate::{Against, CheckOptions, Engine, Error, Progress, Result};
 
@@ -120,7 +121,7 @@ impl Engine {
                 return Err(Error::usage(message, "run `truegreen baseline update` again"));
             }
             (update.id, update.updated) = (new.advance(&crate::now(), &summary).id, true);
-            files::replace(&self.project.root().join(BASELINE_FILE), &new.text())?;
+            whole_file::replace(&self.project.root().join(BASELINE_FILE), &new.text())?;
         }
         let Some(via) = consent else { return Ok(update) };
         for against in [Against::Usual, Against::Task].iter().filter(|_| !was_edited) {

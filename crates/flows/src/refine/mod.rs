@@ -2,14 +2,13 @@
 
 mod draft;
 
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use truegreen_core::plain;
+use truegreen_system::whole_file;
 
 use self::draft::{Decision, Draft};
 use crate::spec::{self, Spec, one_line};
@@ -215,7 +214,7 @@ impl Refine {
         let there = fs_err::read(desk.root().join(&path)).ok();
         if there.as_deref() != Some(text.as_bytes()) {
             path = self.next_path(desk.root());
-            create(&desk.root().join(&path), &text)?;
+            whole_file::create(&desk.root().join(&path), &text, whole_file::PLAIN)?;
         }
         let spec = Spec::read(desk.root(), &path)?;
         let mut lines =
@@ -236,15 +235,4 @@ impl Refine {
 
 fn fail(why: &str) -> Request {
     Request::Finish(Outcome::new(Ending::Failed, format!("No spec was written: {why}")))
-}
-
-/// The file appears whole or not at all, and never in the place of another.
-fn create(file: &Path, text: &str) -> std::io::Result<()> {
-    let folder = file.parent().expect("a spec is in a folder");
-    fs_err::create_dir_all(folder)?;
-    let usual = std::fs::Permissions::from_mode(0o666);
-    let mut new = tempfile::Builder::new().permissions(usual).tempfile_in(folder)?;
-    new.write_all(text.as_bytes())?;
-    new.persist_noclobber(file)?;
-    Ok(())
 }

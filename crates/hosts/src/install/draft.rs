@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use truegreen_system::real_path;
+
 use super::disk::{self, NewFile};
 use super::error::{Error, Result};
 use super::found::{self, FoundEmpty};
@@ -48,7 +50,7 @@ impl Draft {
     }
 
     fn bytes(&self, file: &Path) -> Result<Option<Vec<u8>>> {
-        if let Some(change) = self.changes.get(&disk::real_path(file)) {
+        if let Some(change) = self.changes.get(&real_path(file)) {
             return Ok(change.as_ref().map(|new| new.text.clone().into_bytes()));
         }
         match fs_err::metadata(file) {
@@ -95,7 +97,7 @@ impl Draft {
     /// The mode is for a new file; one that exists keeps its own.
     pub(super) fn write_with_mode(&mut self, file: &Path, text: String, mode: u32) -> Result<()> {
         if self.bytes(file)?.as_deref() != Some(text.as_bytes()) {
-            let file = disk::real_path(file);
+            let file = real_path(file);
             if let Some(folder) =
                 disk::empty_folder_above(&file).filter(|folder| *folder != self.base)
             {
@@ -107,7 +109,7 @@ impl Draft {
     }
 
     pub(super) fn delete(&mut self, file: &Path) -> Result<()> {
-        self.changes.insert(disk::real_path(file), None);
+        self.changes.insert(real_path(file), None);
         Ok(())
     }
 
@@ -122,7 +124,7 @@ impl Draft {
     }
 
     fn key(&self, path: &Path) -> PathBuf {
-        let real = disk::real_path(path);
+        let real = real_path(path);
         real.strip_prefix(&self.base).map_or_else(|_| real.clone(), Path::to_owned)
     }
 
@@ -137,7 +139,7 @@ impl Draft {
 
     /// Whether `file` will be there afterwards, if it changes at all.
     pub(super) fn fate(&self, file: &Path) -> Option<bool> {
-        let change = self.changes.get(file).or_else(|| self.changes.get(&disk::real_path(file)));
+        let change = self.changes.get(file).or_else(|| self.changes.get(&real_path(file)));
         let is_restored = || self.moves.iter().any(|(_, to)| to == file).then_some(true);
         change.map(Option::is_some).or_else(is_restored)
     }
@@ -145,7 +147,7 @@ impl Draft {
     /// Brings the list of what was found empty up to date. `places` are all that we ever write to.
     pub(super) fn settle(&mut self, places: &[&Path]) -> Result<()> {
         let in_use = places.iter().filter(|file| self.names_us(file));
-        let in_use: Vec<PathBuf> = in_use.map(|file| disk::real_path(file)).collect();
+        let in_use: Vec<PathBuf> = in_use.map(|file| real_path(file)).collect();
         let mut needed = self.found.clone();
         needed.retain(|path| in_use.iter().any(|file| file.starts_with(self.base.join(path))));
         let file = self.base.join(found::FILE);

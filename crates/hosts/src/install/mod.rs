@@ -26,8 +26,10 @@ mod toml;
 
 use std::path::Path;
 
-use self::disk::real_path;
 pub use self::doctor::{Checkup, doctor};
+
+use truegreen_system::real_path;
+
 use self::draft::Draft;
 pub use self::error::Error;
 use self::error::Result;

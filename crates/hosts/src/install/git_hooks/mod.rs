@@ -7,9 +7,8 @@ use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use truegreen_system::process::ask;
+use truegreen_system::{process::ask, real_path};
 
-use super::disk::real_path;
 use super::draft::Draft;
 use super::error::{Error, Result};
 use super::part::{Item, Kind, Part, Present};

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use toml_edit::Document;
+use truegreen_system::real_path;
 
 use super::{Adapter, HookForm, Obstacle, Rendered, claude, has_working_stop};
 use crate::install::catalog::Prompt;
-use crate::install::disk::real_path;
 use crate::install::draft::Draft;
 use crate::install::error::Result;
 use crate::install::json::Located;

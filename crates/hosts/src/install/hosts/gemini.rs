@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use truegreen_system::real_path;
 
 use super::{Adapter, HookForm, Obstacle, Rendered, listed_server, tell_the_user};
 use crate::install::catalog::Prompt;
-use crate::install::disk::real_path;
 use crate::install::draft::Draft;
 use crate::install::error::Result;
 use crate::install::part::Item;
