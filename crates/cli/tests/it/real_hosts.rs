@@ -1,5 +1,6 @@
 //! The real hosts, after a real `install`, against a model that follows a script.
 
+mod cover;
 mod evaluation;
 mod flows;
 mod learn;

@@ -9,7 +9,7 @@ use truegreen_system::{Access, Means, Sandbox};
 use crate::{Error, Result, tokens};
 
 /// These choose a locale, a tool or certificates, and hold no credential.
-const PASSED: &str = "PATH LANG LC_ALL TZ RUSTUP_TOOLCHAIN PYENV_VERSION LLVM_COV LLVM_PROFDATA \
+const PASSED: &str = "LANG LC_ALL TZ RUSTUP_TOOLCHAIN PYENV_VERSION LLVM_COV LLVM_PROFDATA \
     GOROOT CGO_ENABLED JAVA_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS";
 /// Version managers look for these in the home folder, and the target's code has another.
 const INSTALLATIONS: [(&str, &str); 2] = [("RUSTUP_HOME", "~/.rustup"), ("PYENV_ROOT", "~/.pyenv")];
@@ -53,6 +53,8 @@ impl Confinement {
         let private = [self.project.clone(), expanded("~/"), std::env::temp_dir()];
         private.iter().chain(&own_folders()).for_each(|path| sandbox.set(path, Access::Hidden));
         sandbox.show_programs();
+        // An agent's shell may have another, which leads to none of the folders that are shown.
+        sandbox.variables.insert("PATH".to_owned(), std::env::var("PATH").unwrap_or_default());
         for (name, usual) in INSTALLATIONS {
             let folder = named(name).unwrap_or_else(|| expanded(usual));
             sandbox.variables.insert(name.to_owned(), text(&folder));
