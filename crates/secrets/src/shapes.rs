@@ -29,7 +29,25 @@ const TOKENS: &[(&str, &str)] = &[
         "a HashiCorp token",
         r"hv[sb]\.[A-Za-z0-9_-]{24,}|[A-Za-z0-9]{14}\.atlasv1\.[A-Za-z0-9_=-]{40,}",
     ),
+    ("an Atlassian token", r"ATATT3[A-Za-z0-9_=-]{60,}"),
+    ("a Databricks token", r"dapi[a-f0-9]{32}"),
+    ("a Discord webhook", r"discord(?:app)?\.com/api/webhooks/[0-9]{17,}/[A-Za-z0-9_-]{60,}"),
+    ("a Doppler token", r"dp\.(?:pt|st|sa|ct)\.(?:[a-z0-9_-]+\.)?[A-Za-z0-9]{40,}"),
+    ("a Grafana token", r"glsa_[A-Za-z0-9]{32}_[A-Fa-f0-9]{8}"),
+    ("a Linear key", r"lin_api_[A-Za-z0-9]{40}"),
+    ("a Notion token", r"ntn_[A-Za-z0-9]{40,}"),
+    ("a Sentry token", r"sntry[su]_[A-Za-z0-9+/=_]{60,}"),
+    ("a Shopify token", r"shp(?:at|ca|pa|ss)_[A-Fa-f0-9]{32}"),
+    ("a Supabase token", r"sbp_[a-f0-9]{40}|sb_secret_[A-Za-z0-9_-]{30,}"),
+    ("a Tailscale key", r"tskey-[a-z]+-[A-Za-z0-9]{8,}-[A-Za-z0-9]{20,}"),
+    ("a Telegram token", r"(?:bot)?[0-9]{8,10}:AA[A-Za-z0-9_-]{33}"),
+    ("an API key", r"gsk_[A-Za-z0-9]{50,}|xai-[A-Za-z0-9]{70,}"),
     ("a private key", r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
+    // The headers of PKCS #8, RSA and EC keys in Base64, as a kubeconfig has them.
+    (
+        "a private key",
+        r"LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJVkFU|FQyBQUklWQVRF)[A-Za-z0-9+/=]{60,}",
+    ),
     ("a JSON Web Token", r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{10,}"),
 ];
 

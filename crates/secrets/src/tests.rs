@@ -19,6 +19,12 @@ fn a_token_is_found_by_its_shape_wherever_it_stands() {
         ("AIza", 35),
         ("sk-ant-", 40),
         ("npm_", 36),
+        ("lin_api_", 40),
+        ("shpat_", 32),
+        ("ATATT3", 180),
+        ("gsk_", 52),
+        ("1234567890:AA", 33),
+        ("LS0tLS1CRUdJTiBSU0EgUFJJVkFU", 200),
     ] {
         let token = token(prefix, length);
         for text in [
@@ -86,6 +92,46 @@ fn a_value_is_found_by_its_label() {
 }
 
 #[test]
+fn a_password_is_found_in_the_commands_and_formats_that_take_one() {
+    for text in [
+        "docker login -u bob -p § registry",
+        "redis-cli -h db -a § ping",
+        "sqlcmd -S db -U sa -P §",
+        "openssl pkcs12 -passin pass:§",
+        "CREATE USER app IDENTIFIED BY '§';",
+        "ALTER ROLE app WITH PASSWORD '§';",
+        "Server=db;Uid=sa;Pwd=§;",
+        "<password>§</password>",
+        r#"<add key="DbPassword" value="§"/>"#,
+        "The password is §.",
+    ] {
+        for value in ["Swordfish", "Tr0ub4dor", "very-super-secret-password"] {
+            assert_eq!(values(&text.replace('§', value)), [value], "{text}");
+        }
+    }
+    for text in
+        ["- name: DB_PASSWORD\n  value: §", "Password:\n```\n§\n```", "pwd: §", "Login: admin / §"]
+    {
+        assert_eq!(values(&text.replace('§', "Tr0ub4dor")), ["Tr0ub4dor"], "{text}");
+    }
+}
+
+#[test]
+fn a_key_is_found_under_any_name_and_in_an_address() {
+    let key = token("", 40);
+    for text in [
+        "export SEARCH_KEY=§",
+        "SECRET_KEY_BASE=§",
+        "https://host/file?sv=1&sig=§",
+        "https://§@host/shop.git",
+        r#"{"auth": "§"}"#,
+        "Cookie: session=§",
+    ] {
+        assert_eq!(values(&text.replace('§', &key)), [&key], "{text}");
+    }
+}
+
+#[test]
 fn placeholders_references_code_and_talk_are_no_credentials() {
     for text in [
         "PGPASSWORD=$DB_PASSWORD psql; PGPASSWORD=\"$(vault read db)\" psql",
@@ -101,6 +147,12 @@ fn placeholders_references_code_and_talk_are_no_credentials() {
         "password_file: /run/secrets/db1\npassword: /run/secrets/db1\npassword: op://team/db1/login",
         "postgres://user:password@localhost:5432/db https://host:8443/a@b git@host:org/repo",
         "docker login --password-stdin; mysql -u root -p shop; curl -u \"$USER:$TOKEN\" localhost",
+        "POSTGRES_PASSWORD=postgres amqp://guest:guest@localhost SKIP_PASS=false qpdf --password=mypassword",
+        "Password: 1Password\nPassword: Required\nA wrong password is `INFO`. Store the password (SHA-256).",
+        "contract VoteToken is ERC20Votes, and the API key is base64url encoded",
+        "first-pass: review\nsecond_pass: `cargo clippy`\nthis.#password = this.#hash(next);",
+        "PublicKeyToken=b03f5f7f11d50a3a SSH_PUBLIC_KEY=AAAAC3NzaC1lZDI1NTE5 Bearer eyJhbGciOiJIUzI1NiIs...",
+        "docker login -u $USER -p $TOKEN; docker login registry && docker run -p 8080:80 shop",
         "Authorization: Bearer $TOKEN, or Bearer authentication",
         "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx AKIAIOSFODNN7EXAMPLE task-3fa9c1d23fa9c1d23fa9c1d23fa9c1d2",
     ] {

@@ -16,6 +16,11 @@ const NAMING: &[&str] = &[
 ];
 const FILLERS: &[&str] =
     &["your", "example", "placeholder", "redacted", "changeme", "todo", "tbd", "dummy"];
+/// The passwords that servers come with, literals, the places where passwords are kept, and log levels.
+const COMMON_KNOWLEDGE: &str = "guest minioadmin mysql postgres root test true false \
+    1password bitwarden keepass keychain keyring lastpass vault debug info warn warning error";
+/// Formats and standards, whose names have a number in them: `base64url`, `SHA-256`.
+const STANDARDS: &str = "aes argon base ed erc hs md oauth pbkdf rfc rs rsa sha utf";
 /// Types, literals and the words that end a remark about a password.
 const ORDINARY: &[&str] = &[
     "absent",
@@ -80,17 +85,38 @@ pub(crate) fn stands_for_another(value: &str) -> bool {
     let has_word = |list: &[&str]| {
         lower.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| list.contains(&word))
     };
-    let is_name = has_word(NAMING)
-        && is_plain(value, "_-.")
-        && (value.contains('_') || !value.contains(char::is_uppercase));
     value.len() < 4
         || value.starts_with(['$', '<', '{', '[', '%', '(', '&', '=', '-', '/', '~', '…'])
         || ["${", "$(", "{{", "://", "::", "...", "***"].iter().any(|mark| value.contains(mark))
         || is_masked(value)
         || has_word(FILLERS)
-        || NAMING.contains(&lower.as_str())
-        || is_name
+        || COMMON_KNOWLEDGE.split(' ').any(|known| known == lower)
+        || is_name(value)
+        || is_standard(&lower)
         || is_expression(value)
+}
+
+/// `DB_PASSWORD`, `db-password`, `mypassword`; and not `super-secret-password`, which somebody chose.
+fn is_name(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let words: Vec<_> = lower.split(['_', '-', '.']).collect();
+    let naming = words.iter().filter(|word| NAMING.contains(word)).count();
+    let is_compound = match value.contains('_') {
+        true => naming > 0,
+        false if value.contains(char::is_uppercase) => false,
+        false if words.len() <= 2 => naming > 0,
+        false => naming == 1 && words.last().is_some_and(|last| NAMING.contains(last)),
+    };
+    let noun = ["my", "api"].iter().find_map(|start| lower.strip_prefix(start)).unwrap_or(&lower);
+    NAMING.contains(&noun) || (is_compound && is_plain(value, "_-."))
+}
+
+fn is_standard(lower: &str) -> bool {
+    let Some(digits) = lower.find(|c: char| c.is_ascii_digit()) else { return false };
+    let ending = lower[digits..].trim_start_matches(|c: char| c.is_ascii_digit());
+    STANDARDS.split(' ').any(|name| name == lower[..digits].trim_end_matches('-'))
+        && lower.len() - digits - ending.len() <= 5
+        && is_plain(ending, "-")
 }
 
 /// Whether a value of the right shape is a sample from documentation.
@@ -104,6 +130,7 @@ pub(crate) fn is_masked(value: &str) -> bool {
 /// `os.environ[…]`, `read(…)`, `Option<…>`, `config.db.login`, `vault/staging/db`.
 fn is_expression(value: &str) -> bool {
     let is_identifier = |part: &str| {
+        let part = part.strip_prefix('#').unwrap_or(part);
         part.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && is_plain(part, "_-!")
     };
     let head = value.split(['(', '[', '<']).next().unwrap_or(value);
@@ -129,9 +156,10 @@ pub(crate) fn is_wording(value: &str) -> bool {
 pub(crate) fn is_lone_word(value: &str) -> bool {
     let is_inflected = ["ed", "ing", "ly", "ble"].iter().any(|ending| value.ends_with(ending));
     value.len() >= 5
-        && value.chars().all(|c| c.is_ascii_lowercase())
+        && value.starts_with(|c: char| c.is_ascii_alphabetic())
+        && value.chars().skip(1).all(|c| c.is_ascii_lowercase())
         && !is_inflected
-        && !ORDINARY.contains(&value)
+        && !ORDINARY.contains(&value.to_ascii_lowercase().as_str())
 }
 
 /// Whether the value is unlike any word or identifier, as the passwords that people choose are.
