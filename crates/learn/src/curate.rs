@@ -8,6 +8,7 @@ use truegreen_core::{count, plain};
 use truegreen_secrets as secrets;
 
 use crate::catalog::{self, Skill};
+use crate::comparison::MOST_QUOTED_STEPS;
 use crate::front_matter::SKILL_FILE;
 use crate::{Action, Library, Scope, disk};
 
@@ -82,6 +83,7 @@ impl Library {
             found.push(self.finding("unread", skill, "", &error.to_string()));
             Vec::new()
         });
+        let mut unread = Vec::new();
         for (path, _) in entries {
             let mut add =
                 |kind, message: &str| found.push(self.finding(kind, skill, &path, message));
@@ -92,8 +94,13 @@ impl Library {
                 Ok(text) => secrets::find(&text)
                     .iter()
                     .for_each(|secret| add("secret", &secret.to_string())),
-                Err(why) => add("unread", &format!("it {why}, so it was not searched")),
+                Err(why) => unread.push(format!("{path} {why}")),
             }
+        }
+        // A skill may hold dozens of fonts or pictures.
+        if let Some(first) = unread.first() {
+            let message = format!("{} not searched, as {first}", count(unread.len(), "file"));
+            found.push(self.finding("unread", skill, "", &message));
         }
         found
     }
@@ -154,7 +161,8 @@ fn text(skills: usize, findings: &[Finding], merges: &[Merge]) -> String {
                 count(number, "step")
             ),
         });
-        lines.extend(steps.iter().map(|step| format!("  - {step}")));
+        lines.extend(steps.iter().take(MOST_QUOTED_STEPS).map(|step| format!("  - {step}")));
+        lines.extend((steps.len() > MOST_QUOTED_STEPS).then(|| "  - …".to_owned()));
         lines.push(format!("  {command}"));
     }
     lines.iter().map(|line| plain(line).replace('\n', " ")).collect::<Vec<_>>().join("\n")

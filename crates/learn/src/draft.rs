@@ -30,7 +30,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn read(folder: &Path) -> Result<Self> {
+    /// `path` is the draft's folder, or its main file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let folder = path.parent().filter(|_| path.ends_with(SKILL_FILE)).unwrap_or(path);
         if !folder.join(SKILL_FILE).exists() {
             let message = match folder.is_dir() {
                 true => format!("there is no {SKILL_FILE} in {}", folder.display()),
@@ -39,7 +41,8 @@ impl Draft {
             let hint = format!("name a folder that holds the draft's {SKILL_FILE}");
             return Err(Kind::Usage.because(message, hint));
         }
-        let entries = disk::entries(folder)?;
+        let mut entries = disk::entries(folder)?;
+        entries.retain(|(path, _)| !is_an_editors(path));
         require_few(entries.len())?;
         let mut files = Files::new();
         for (path, metadata) in entries {
@@ -136,6 +139,13 @@ impl Draft {
     pub(crate) fn set_document(&mut self, text: String) {
         self.files.insert(SKILL_FILE.to_owned(), File { text, is_executable: false });
     }
+}
+
+/// A backup, a swap file, or what a system keeps beside a file.
+fn is_an_editors(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    ["._", ".#"].iter().any(|start| name.starts_with(start))
+        || ["~", ".swp", ".swo", ":Zone.Identifier"].iter().any(|end| name.ends_with(end))
 }
 
 /// A model reads what a person cannot see, so such text cannot be approved.

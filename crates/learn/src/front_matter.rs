@@ -10,9 +10,24 @@ const LONGEST_DESCRIPTION: usize = 1024;
 /// Kept for skills that run only on request.
 const RESERVED_OPENING: &str = "use only when";
 const NOT_THE_THIRD_PERSON: [&str; 6] = ["i", "i'll", "we", "we'll", "you", "you'll"];
-const OF_AN_OCCASION: [&str; 15] = [
-    "when", "whenever", "before", "after", "during", "while", "if", "once", "upon", "each",
-    "every", "use", "used", "for", "on",
+const OF_AN_OCCASION: [&str; 17] = [
+    "when",
+    "whenever",
+    "before",
+    "after",
+    "during",
+    "while",
+    "if",
+    "once",
+    "upon",
+    "each",
+    "every",
+    "use",
+    "used",
+    "for",
+    "on",
+    "triggers",
+    "triggered",
 ];
 
 #[derive(Debug, Clone, Default)]
@@ -99,7 +114,10 @@ impl Document {
     fn wording_lapse(&self) -> Option<&'static str> {
         let description = self.description().to_lowercase();
         let words: Vec<_> = description.split([' ', '\n', ',', ':']).collect();
-        if description.starts_with(RESERVED_OPENING) {
+        let mut lines = self.head.lines().filter(|line| line.starts_with("description:"));
+        if lines.any(|line| line.contains(" #")) && !description.contains(" #") {
+            Some("YAML ends the description at ` #`; quote it, or take the comment out")
+        } else if description.starts_with(RESERVED_OPENING) {
             Some("the description must not begin \"Use ONLY when\"")
         } else if NOT_THE_THIRD_PERSON.contains(&words[0]) {
             Some("the description must be in the third person")

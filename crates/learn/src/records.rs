@@ -1,4 +1,4 @@
-//! What is kept between commands and hooks, in the state folder. A file each, so nothing needs a lock.
+//! What is kept between commands and hooks, in the state folder. A file each.
 
 use std::collections::HashSet;
 use std::os::unix::ffi::OsStrExt;
@@ -12,6 +12,7 @@ use truegreen_core::digest;
 use truegreen_secrets::Proof;
 use truegreen_system::{Store, remove_tree};
 
+use crate::places::main_checkout;
 use crate::{Action, Kind, Proposal, Result, Scope};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -56,7 +57,17 @@ impl Records {
     }
 
     pub(crate) fn proposals(&self) -> Vec<Proposal> {
-        self.all(PROPOSALS).map(|(_, proposal)| proposal).collect()
+        // One that was altered is no longer what was checked.
+        let is_intact =
+            |(file, proposal): &(PathBuf, Proposal)| *file == self.file(PROPOSALS, &proposal.id());
+        self.all(PROPOSALS).filter(is_intact).map(|(_, proposal)| proposal).collect()
+    }
+
+    /// Waits for any other approval to end, and holds the next one back until it is dropped.
+    pub(crate) fn lock(&self) -> Result<std::fs::File> {
+        let folder = fs_err::File::open(&self.0)?.into_file();
+        folder.lock()?;
+        Ok(folder)
     }
 
     pub(crate) fn keep(&self, proposal: &Proposal) -> Result<()> {
@@ -69,7 +80,8 @@ impl Records {
 
     pub(crate) fn decline(&self, proposal: &Proposal) -> Result<()> {
         let Proposal { name, action, scope, root, .. } = proposal.clone();
-        let declined = Declined { name, action, root: (scope == Scope::Project).then_some(root) };
+        let root = (scope == Scope::Project).then(|| main_checkout(&root));
+        let declined = Declined { name, action, root };
         let drawer = if action == Action::Create { DECLINED_SKILLS } else { DECLINED_CHANGES };
         self.write(drawer, &digest([format!("{declined:?}")]), &declined)
     }
@@ -85,7 +97,8 @@ impl Records {
 
     fn declined_files(&self, root: &Path) -> impl Iterator<Item = (PathBuf, Declined)> {
         let all = self.all::<Declined>(DECLINED_SKILLS).chain(self.all(DECLINED_CHANGES));
-        all.filter(move |(_, declined)| declined.root.as_deref().is_none_or(|own| own == root))
+        let main = main_checkout(root);
+        all.filter(move |(_, no)| no.root.as_deref().is_none_or(|own| main_checkout(own) == main))
     }
 
     /// Notes that a conversation's turn ended by asking about the things with these ids.

@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tempfile::{NamedTempFile, TempDir};
 use truegreen_core::plain;
-use truegreen_system::remove_tree;
-use truegreen_system::{real_path, whole_file};
+use truegreen_system::{real_path, remove_tree, whole_file};
 
 use crate::draft::File;
 use crate::front_matter::SKILL_FILE;

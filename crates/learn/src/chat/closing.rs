@@ -6,6 +6,9 @@ const TAGS: &str = "approve do i it like me n no ok okay or reply save say shall
 const FORKS: [&str; 6] = ["or", "not", "dont", "instead", "skip", "discard"];
 /// In a statement, these ask for an answer without a question mark.
 const REQUESTS: [&str; 2] = ["yes", "go-ahead"];
+/// The words of a remark that the user can also approve at a terminal.
+const OF_THE_COMMAND: &str = "a also alternatively approve bash can id in it learn or own proposal run sh \
+    terminal this truegreen with you your";
 
 /// A sentence that asks for a yes or a no.
 #[derive(Debug)]
@@ -15,6 +18,12 @@ impl Question {
     /// `words` are in lower case. Hyphens are part of a word.
     pub fn has_any(&self, words: &[&str]) -> bool {
         self.0.iter().any(|word| words.contains(&word.as_str()))
+    }
+
+    /// Whether it asks for a second thing, as in "deploy and save". It may list `names`, or what is kept.
+    pub(super) fn joins_more_than(&self, names: &[&str]) -> bool {
+        let goes_on = |word: &str| ["the", "a", "keep"].contains(&word) || names.contains(&word);
+        self.0.windows(2).any(|pair| pair[1] == "then" || (pair[0] == "and" && !goes_on(&pair[1])))
     }
 }
 
@@ -42,6 +51,16 @@ pub fn closing_questions(message: &str) -> Vec<Question> {
         questions.extend(is_question.then_some(sentence));
     }
     questions
+}
+
+/// Agents repeat the command that approves one of these `ids` after their question. That asks nothing.
+pub(super) fn without_command<'a>(message: &'a str, ids: &[String]) -> &'a str {
+    let Some(end) = message.rfind('?') else { return message };
+    let after = words(&message[end..]);
+    let is_usual = |word: &String| OF_THE_COMMAND.split(' ').any(|usual| usual == word);
+    let is_remark = after.iter().any(|word| ids.contains(word))
+        && after.iter().all(|word| ids.contains(word) || is_usual(word));
+    if is_remark { &message[..=end] } else { message }
 }
 
 /// The words of each, and whether it asks. A line of code counts as a statement with no words.

@@ -4,11 +4,13 @@
 //! user's own is for the host's hook to say.
 
 mod closing;
+mod phrases;
 mod reply;
 
 pub use self::closing::{Question, closing_questions};
+use self::phrases::Meaning;
+use self::reply::Reading;
 pub use self::reply::plain_answer;
-use self::reply::{Meaning, Reading};
 use crate::front_matter::{Document, SKILL_FILE};
 use crate::{Action, Draft, Intent, Library, Proposal, Result, Saved, Scope};
 
@@ -27,8 +29,14 @@ pub enum Followed {
 impl Library {
     /// The proposals that an agent's last message ends on. None, if it asks anything else as well.
     pub fn asked_in(&self, message: &str) -> Vec<Proposal> {
-        let (pending, questions) = (self.pending(), closing_questions(message));
-        let is_ours = |question: &Question| pending.iter().any(|proposal| asks(question, proposal));
+        let pending = self.pending();
+        let ids: Vec<_> = pending.iter().map(Proposal::id).collect();
+        let questions = closing_questions(closing::without_command(message, &ids));
+        let names: Vec<_> = pending.iter().map(|proposal| proposal.name.as_str()).collect();
+        let is_ours = |question: &Question| {
+            pending.iter().any(|proposal| asks(question, proposal))
+                && !question.joins_more_than(&names)
+        };
         let is_asked =
             |proposal: &Proposal| questions.iter().any(|question| asks(question, proposal));
         match questions.iter().all(is_ours) {
@@ -44,10 +52,7 @@ impl Library {
         asked: &[Proposal],
         may_write: bool,
     ) -> Vec<Result<Followed>> {
-        let Some(reading) = Reading::of(reply, asked.iter().enumerate().flat_map(vocabulary))
-        else {
-            return Vec::new();
-        };
+        let Some(reading) = Reading::of(reply, &phrases::about(asked)) else { return Vec::new() };
         let is_picked = |index| reading.has(&Meaning::Pick(index));
         let picked: Vec<_> =
             (0..asked.len()).filter(|index| is_picked(*index)).map(|index| &asked[index]).collect();
@@ -118,31 +123,4 @@ fn asks(question: &Question, proposal: &Proposal) -> bool {
         && question.has_any(&["skill", "skills"])
         && question.has_any(&[&proposal.name])
         && (question.has_any(&["global", "globally"]) == (proposal.scope == Scope::Global))
-}
-
-/// The phrases that make sense only in a reply to this proposal.
-fn vocabulary((index, proposal): (usize, &Proposal)) -> Vec<(String, Meaning)> {
-    let (yes, no, idle) = match proposal.action {
-        Action::Create => ("save|create|add it", "dont save|dont create|dont add it", ""),
-        Action::Update => {
-            ("save|update|add", "dont update|dont add|dont change|leave it", "step|change|new")
-        }
-        Action::Merge => ("merge|consolidate|combine", "dont merge|leave them", "rules|steps|them"),
-        Action::Delete => ("delete|remove", "dont delete|dont remove|keep it|leave it", ""),
-    };
-    let mut phrases: Vec<_> = [(yes, Meaning::Yes), (no, Meaning::No), (idle, Meaning::Nothing)]
-        .into_iter()
-        .flat_map(|(list, meaning)| reply::phrases(list, meaning))
-        .collect();
-    let name = &proposal.name;
-    phrases.extend(
-        [name.clone(), format!("into {name}"), proposal.id()]
-            .map(|words| (words, Meaning::Pick(index))),
-    );
-    // A source may be named only as what is merged or kept, so that the direction cannot be lost.
-    for source in &proposal.sources {
-        phrases.push((format!("merge {source} into {name}"), Meaning::Yes));
-        phrases.push((format!("keep {source}"), Meaning::Nothing));
-    }
-    phrases
 }

@@ -57,12 +57,15 @@ fn deletion(machine: &Machine) -> Vec<Proposal> {
 #[test]
 fn a_turn_ends_on_a_proposal_only_if_it_asks_about_that_alone() {
     let machine = Machine::new();
-    let question = new(&machine)[0].question();
-    let is_asked =
-        |message: &str| !machine.library().asked_in(&message.replace('§', &question)).is_empty();
+    let proposal = &new(&machine)[0];
+    let is_asked = |message: &str| {
+        let message = message.replace('§', &proposal.question()).replace('¶', &proposal.command());
+        !machine.library().asked_in(&message).is_empty()
+    };
     for message in [
         "§",
         "§ Reply yes or no.",
+        "§\n\nYou can also run, in your own terminal:\n```sh\n¶\n```",
         "I can save this as the project skill rollout. Want me to?",
         "I have drafted the project skill rollout. Say yes to save it.",
         "The review is done.\n\nYou have needed this on each rollout. **§** (yes/no)",
@@ -76,6 +79,9 @@ fn a_turn_ends_on_a_proposal_only_if_it_asks_about_that_alone() {
         "Shall I deploy now? §",
         "Say yes to deploy. §",
         "§ I will now deploy.",
+        "§ I will now deploy. You can also run: ¶",
+        "Shall I deploy now and save the project skill rollout?",
+        "Shall I deploy, then save the project skill rollout?",
         "§ I can also deploy. Want me to?",
         "I drafted the project skill rollout. Shall I deploy?",
         "Shall I deploy with the skill rollout?",
@@ -112,6 +118,30 @@ fn only_a_plain_yes_saves_and_a_plain_no_rejects() {
         ["Yes!", "nope", "yes, global", "save it"].map(plain_answer),
         [Some(true), Some(false), None, None]
     );
+}
+
+#[test]
+fn a_yes_is_understood_as_people_say_it() {
+    let replies = "go for it|sure thing|Yeah, let's do that|yes 👍|looks good, save it|yes, that's great|save it as-is";
+    all_lead_to("saved project rollout", replies, new);
+    all_lead_to(
+        "saved global rollout",
+        "yes, but for all my projects|save it as a personal skill",
+        new,
+    );
+    all_lead_to("saved project safe-apply", "save it as safe-apply|yes, rename it safe-apply", new);
+    all_lead_to("saved project apply", "yes, call it \"apply\"", new);
+}
+
+#[test]
+fn known_words_in_another_sense_decide_nothing() {
+    let replies = "yes, but|yes, but...|yeah, sure...|yes and|save that instead|save the project|\
+        go ahead and make the project|don't make it global|don't save it globally|yes, rename it please|\
+        yes, call it that|save it as draft|looks good";
+    all_lead_to("", replies, new);
+    all_lead_to("revised project tomorrow", "yes, name it tomorrow", new);
+    all_lead_to("", "add a step|yes, and add a new step|add one|update the project", update);
+    all_lead_to("", "delete the project|delete all|yes, keep it local", deletion);
 }
 
 #[test]
@@ -173,7 +203,9 @@ fn a_merge_keeps_its_source_and_a_deletion_needs_its_own_yes() {
 fn two_proposals_are_decided_apart() {
     let two = |machine: &Machine| [new(machine), global(machine)].concat();
     all_lead_to("", "yes|yes, call it both|rollout yes, triage no", two);
-    all_lead_to("saved global triage", "yes, just triage", two);
+    all_lead_to("", "yes, all but triage|yes but triage|no, just triage|skip all but triage", two);
+    all_lead_to("saved global triage", "yes, just triage|yes, but only triage|yes to triage", two);
+    all_lead_to("rejected triage", "skip triage|no, don't save triage", two);
     all_lead_to("saved project rollout, saved global triage", "yes to both", two);
     all_lead_to("rejected rollout, rejected triage", "no", two);
 }

@@ -48,6 +48,7 @@ fn each_rule_of_the_front_matter_is_enforced() {
         (DESCRIPTION, "Use ONLY when asked.", "must not begin"),
         (DESCRIPTION, "I apply plans when asked.", "third person"),
         (DESCRIPTION, "Applies plans.", "when to use"),
+        ("Use when", "Use for issue #12 when", "ends the description at ` #`"),
         (STEPS, " \n", "no steps"),
         ("blue", "blue\u{e0041}", "line 6 that is invisible"),
         ("blue", "\x1b[8mblue", "invisible"),
@@ -66,6 +67,50 @@ fn a_draft_reads_alike_however_it_was_saved() {
     let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     let wide = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!([id(marked.into()), id(wide)], [id(clean.clone().into()), id(clean.into())]);
+}
+
+#[test]
+fn what_an_editor_left_is_no_part_of_a_draft() {
+    let machine = Machine::new();
+    let id = machine.propose("rollout", STEPS).unwrap().id();
+    for file in [".SKILL.md.swp", "SKILL.md~", "._SKILL.md"] {
+        machine.write(&format!("drafts/rollout/{file}"), "\0");
+    }
+    let draft = Draft::read(&machine.top.join("drafts/rollout/SKILL.md")).unwrap();
+    assert_eq!(machine.library().propose(draft, Scope::Project, &Intent::Open).unwrap().id(), id);
+}
+
+#[test]
+fn a_record_that_was_altered_is_no_proposal() {
+    let machine = Machine::new();
+    let id = machine.propose("rollout", STEPS).unwrap().id();
+    let record = format!("state/learn/proposals/{id}.json");
+    machine.write(&record, machine.read(&record).replace("blue", "green"));
+    assert!(machine.library().pending().is_empty());
+}
+
+#[test]
+fn of_approvals_at_once_one_writes_and_clears_what_a_killed_one_left() {
+    let machine = Machine::new();
+    machine.install("shop/.agents", "rollout", STEPS);
+    let proposal = machine.propose("rollout", &format!("{STEPS}{NEW_STEP}")).unwrap();
+    machine.write(
+        &format!(
+            "shop/.agents/skills/{}a/other/notes.md",
+            truegreen_system::whole_file::UNFINISHED
+        ),
+        "Half",
+    );
+    machine.write(
+        &format!("shop/.agents/skills/rollout/{}b", truegreen_system::whole_file::UNFINISHED),
+        "Half",
+    );
+    let saved = std::thread::scope(|scope| {
+        let tries = [(); 4].map(|()| scope.spawn(|| machine.library().approve(&proposal).is_ok()));
+        tries.map(|one| one.join().unwrap())
+    });
+    assert_eq!(saved.iter().filter(|is_saved| **is_saved).count(), 1);
+    assert_eq!(Vec::from_iter(machine.tree("shop/.agents/skills").keys()), ["rollout/SKILL.md"]);
 }
 
 #[test]

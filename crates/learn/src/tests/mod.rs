@@ -2,6 +2,7 @@
 
 mod chat;
 mod drafts;
+mod likeness;
 mod upkeep;
 
 use std::collections::BTreeMap;

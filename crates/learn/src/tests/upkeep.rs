@@ -20,6 +20,31 @@ fn a_rejection_keeps_only_the_name_and_holds_until_a_person_undoes_it() {
 }
 
 #[test]
+fn a_no_in_a_worktree_holds_for_the_repository() {
+    let machine = Machine::new();
+    machine.write("branch/.git", "gitdir: ../shop/.git/worktrees/branch\n");
+    machine.write("shop/.git/worktrees/branch/commondir", "../..\n");
+    let places = Places::new(&machine.top.join("branch"), &machine.top.join("home"), |_| None);
+    let branch = Library { places, ..machine.library() };
+    branch
+        .reject(&branch.propose(triage("triage"), Scope::Project, &Intent::Open).unwrap())
+        .unwrap();
+    std::fs::remove_dir_all(machine.top.join("branch")).unwrap();
+    assert_eq!(machine.library().rejected(), ["triage"]);
+}
+
+#[test]
+fn files_that_are_not_text_make_one_finding_for_a_skill() {
+    let machine = Machine::new();
+    machine.install("shop/.agents", "rollout", STEPS);
+    for font in ["a", "b", "c"] {
+        machine.write(&format!("shop/.agents/skills/rollout/{font}.ttf"), b"\0\x01\0\0\xff");
+    }
+    let [finding] = &machine.library().curate().findings[..] else { panic!() };
+    assert_eq!(finding.message, "3 files not searched, as a.ttf is not text");
+}
+
+#[test]
 fn ignoring_a_topic_changes_only_that_entry_of_one_config() {
     for (before, after) in [
         ("", "[learn]\nignored_topics = [\"editor preferences\"]\n"),
