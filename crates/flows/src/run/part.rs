@@ -17,7 +17,7 @@ use crate::{
 /// In the run's folder, for a subagent to read.
 pub(super) const PROMPT_FILE: &str = "prompt.md";
 const LOG_FILE: &str = "agent.log";
-/// How many undone files a note names.
+/// How many files a note names.
 const MOST_NAMED: usize = 5;
 
 impl<W: Workflow> Run<'_, W> {
@@ -98,7 +98,7 @@ impl<W: Workflow> Run<'_, W> {
         if let Some(outcome) = heed_moves(&desk, &part)? {
             return self.end(outcome);
         }
-        undo_the_rest(&desk, &part, &workflow)?;
+        self.hold_to_permit(&desk, &part, &workflow)?;
         if part.assignment.on_copy {
             part.folder = desk.project().read_only_copy()?;
         }
@@ -116,7 +116,7 @@ impl<W: Workflow> Run<'_, W> {
         if let Some(outcome) = heed_moves(&desk, &part)? {
             return self.end(outcome);
         }
-        let work = undo_the_rest(&desk, &part, &workflow)?;
+        let work = self.hold_to_permit(&desk, &part, &workflow)?;
         part.work.absorb(work);
         // A kill from here on must not forget that something was undone.
         self.saved.step = Step::Play(Box::new(part.clone()));
@@ -146,6 +146,37 @@ impl<W: Workflow> Run<'_, W> {
         }
         self.go_to(step)
     }
+
+    /// A role may be right to drop a file that holds the user's uncommitted work, so that stands.
+    /// The work is saved, as nothing else has it once the next run forgets the checkpoints.
+    fn hold_to_permit(&self, desk: &Desk<'_>, part: &Part, workflow: &W) -> Result<Work> {
+        let work = undo_the_rest(desk, part, workflow)?;
+        let began = self.saved.began.as_ref();
+        let Some(began) = began.filter(|_| !work.kept.is_empty() && workflow.site().is_none())
+        else {
+            return Ok(work);
+        };
+        let discarded = desk.project().discarded_since(began)?.into_iter();
+        let (paths, patch): (Vec<_>, String) =
+            discarded.filter(|(path, _)| work.kept.contains(path)).unzip();
+        if !paths.is_empty() {
+            let file = desk.unused_file("discarded", "patch");
+            fs_err::write(&file, patch)?;
+            desk.note(format!(
+                "the {} discarded uncommitted work in {}; `git apply` restores it from {}",
+                part.assignment.role,
+                first_few(paths),
+                file.display()
+            ));
+        }
+        Ok(work)
+    }
+}
+
+fn first_few(mut files: Vec<String>) -> String {
+    let more = files.split_off(files.len().min(MOST_NAMED)).len();
+    files.extend((more > 0).then(|| count(more, "more file")));
+    files.join(", ")
 }
 
 fn vetted(
@@ -169,15 +200,12 @@ fn undo_the_rest(desk: &Desk<'_>, part: &Part, workflow: &impl Workflow) -> Resu
     let Assignment { role, permit, on_copy, .. } = &part.assignment;
     let mut work = enforce(desk, permit, &part.before, &|edit| workflow.rule_on(edit))?;
     if !work.undone.is_empty() {
-        let named = work.undone.iter().take(MOST_NAMED);
-        let mut named: Vec<_> = named.map(|it| format!("{} ({})", it.path, it.why)).collect();
-        let more = work.undone.len() - named.len();
-        named.extend((more > 0).then(|| count(more, "more file")));
+        let named = work.undone.iter().map(|it| format!("{} ({})", it.path, it.why));
         let kept = work
             .patches
             .iter()
             .map(|it| format!("; `git apply` restores them from {}", it.display()));
-        let (named, kept) = (named.join(", "), kept.collect::<String>());
+        let (named, kept) = (first_few(named.collect()), kept.collect::<String>());
         desk.note(format!("changes that the {role} may not make were undone: {named}{kept}"));
     }
     if *on_copy {
