@@ -102,7 +102,8 @@ impl Spec {
         let text = tidy(rest);
         let outline = Outline::of(&text);
         let spec = Self::outlined(text, &outline);
-        Self { name: name.unwrap_or(spec.name), ..spec }
+        // What stands before the colon may be all that says which function is meant.
+        Self { name: name.unwrap_or(spec.name), text: tidy(description.trim()), ..spec }
     }
 
     fn outlined(text: String, outline: &Outline) -> Self {

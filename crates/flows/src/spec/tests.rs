@@ -212,3 +212,9 @@ fn without_words_the_only_spec_is_taken() {
     assert_eq!(found(project(&[]).path(), " "), "nothing");
     assert_eq!(found(project(&[]).path(), "fizzbuzz"), "text: fizzbuzz");
 }
+
+#[test]
+fn a_description_keeps_the_words_that_name_it() {
+    let spec = Spec::described("fix tail: zero gives nothing");
+    assert_eq!((&*spec.name, &*spec.text), ("fix-tail", "fix tail: zero gives nothing\n"));
+}
