@@ -142,9 +142,6 @@ impl Build {
 
     fn review(&mut self, desk: &Desk<'_>) -> Result<Request> {
         let Feature { spec, start } = self.feature();
-        if desk.changes_since(start)?.is_empty() {
-            return Ok(self.end(Ending::Success, "nothing had to change, so nothing was reviewed"));
-        }
         let options = review::Options {
             goal: spec.text.clone(),
             non_goals: Vec::new(),

@@ -7,6 +7,7 @@ use truegreen_syntax::role;
 use truegreen_system::{Content, Mode};
 
 use super::{Edit, Ruling, source};
+use crate::Undone;
 
 const MANIFESTS: [&str; 8] = [
     "Cargo.toml",
@@ -28,6 +29,16 @@ const LOCK_FILES: [&str; 8] = [
     "poetry.lock",
     "go.sum",
 ];
+
+const REFORMATTED: &str = "the tests are frozen, even their formatting";
+const PROSE: &str = "documentation is written with the code, after the tests";
+
+impl Undone {
+    /// Whether it was a slip that could not have bent a check, so that the role's other work stands.
+    pub(crate) fn is_harmless(&self) -> bool {
+        [REFORMATTED, PROSE].contains(&self.why.as_str())
+    }
+}
 
 fn undo(why: &str) -> Ruling {
     Ruling::Undo(why.to_owned())
@@ -65,10 +76,11 @@ pub(super) fn for_everyone(edit: &Edit, frozen: &[String]) -> Option<Ruling> {
 
 pub(super) fn for_code(edit: &Edit) -> Ruling {
     const WHY: &str = "the tests are frozen";
-    if role(&edit.path).is_for_tests() {
-        return undo(WHY);
-    }
     let [old, new] = [&edit.before, &edit.after].map(|side| side.as_ref().and_then(Content::text));
+    if role(&edit.path).is_for_tests() {
+        let is_reformatted = old.zip(new).is_some_and(|(old, new)| source::looks_alike(&old, &new));
+        return undo(if is_reformatted { REFORMATTED } else { WHY });
+    }
     let (old, has_text) = (old.unwrap_or_default(), new.is_some());
     let new = new.unwrap_or_default();
     if source::has_same_tests(&edit.path, &old, &new) {
@@ -89,8 +101,9 @@ pub(super) fn for_tests(edit: &Edit, original: Option<&Content>, may_scaffold: b
     if role(path).is_for_tests() || LOCK_FILES.contains(&name(path)) {
         return Ruling::Keep;
     }
-    if !(role(path) == Role::Source || is_manifest || may_scaffold) {
-        return undo("it is neither a test nor a stub");
+    if !(role(path) == Role::Source || extension(path) == "pyi" || is_manifest || may_scaffold) {
+        let is_prose = ["md", "rst"].contains(&extension(path));
+        return undo(if is_prose { PROSE } else { "it is neither a test nor a stub" });
     }
     let Some(original) = original else { return Ruling::Keep };
     let now = edit.after.as_ref().filter(|after| after.mode == original.mode);

@@ -35,6 +35,13 @@ pub(super) fn has_same_tests(path: &str, old: &str, new: &str) -> bool {
     words(&old) == words(&new)
 }
 
+/// Whether the texts differ, and only in what formatters of any language move. That can change
+/// their meaning, so it is no reason to keep an edit.
+pub(super) fn looks_alike(old: &str, new: &str) -> bool {
+    let bare = |text: &str| text.replace(|c: char| c.is_whitespace() || "'\",;()".contains(c), "");
+    old != new && bare(old) == bare(new)
+}
+
 /// The production code of `new` with the tests of `old`, where it is clear where they go.
 pub(super) fn with_tests_of(path: &str, old: &str, new: &str) -> Option<String> {
     let (tests, places) = (tests_of(path, old), inline_tests(path, new));

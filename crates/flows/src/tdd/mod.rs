@@ -3,6 +3,7 @@
 //! `red` and `green` hold the phases and what each asks for. What they decide comes from the pure
 //! modules: `items` for the analyst's claims, `proof` for RED, and `standing` for each round.
 
+mod examples;
 mod false_red;
 mod green;
 mod items;
@@ -175,7 +176,7 @@ fn trespasses(work: &Work, before: &Checkpoint, desk: &Desk<'_>) -> Result<Vec<P
         return Ok(Vec::new());
     }
     let existing = desk.paths_at(before)?;
-    let edits = work.undone.iter().filter(|undone| existing.contains(&undone.path));
+    let edits = work.undone.iter().filter(|it| existing.contains(&it.path) && !it.is_harmless());
     Ok(edits.map(Problem::from).collect())
 }
 

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use truegreen_core::facts::{FileFacts, Test, TestKind, TestRef};
+use truegreen_core::facts::{Test, TestKind, TestRef};
 use truegreen_core::{Location, Rule, TestResult, TestStatus, Violation, defines};
 
 use super::false_red::FalseRed;
 use super::items::Item;
-use super::reading::Reading;
+use super::reading::{Reading, source};
 use super::results::{Problem, Roll, TestId, is_whole, open_violations, results};
 use crate::Examined;
 
@@ -61,6 +61,8 @@ struct History {
     is_written: bool,
     /// Whether the gate takes its failure for an old one.
     fails_as_before: bool,
+    /// Whether it is a row of a table in which a row fails.
+    has_failing_row: bool,
     is_for_open_item: bool,
     is_for_held_item: bool,
 }
@@ -118,10 +120,13 @@ impl Trial<'_> {
         let old_failures: HashSet<TestId> = ledger.still_failing.iter().map(Into::into).collect();
         let added: HashSet<TestId> = ledger.added.iter().map(Into::into).collect();
         let sources: Vec<TestRef> = self.reading.written_tests().map(source).collect();
+        let failed = results(self.examined).filter(|(_, it)| it.status == TestStatus::Failed);
+        let failing: Vec<_> = failed.filter_map(|(_, test)| definition(test, &sources)).collect();
         let mut red = BTreeSet::new();
         for (id, test) in results(self.examined) {
             let before = before.get(&id).copied();
-            let is_edited = sources.iter().any(|source| defines(source, test));
+            let own = definition(test, &sources);
+            let is_edited = own.is_some() || self.reading.doctests.iter().any(|it| it.hold(test));
             // An old table can gain a row from new source files, and is not the writer's for that.
             let is_in_a_changed_file = || {
                 test.location.as_ref().is_none_or(|at| self.reading.paths().any(|it| it == at.path))
@@ -132,6 +137,7 @@ impl Trial<'_> {
                 before,
                 is_written: is_edited || is_added && is_in_a_changed_file(),
                 fails_as_before: old_failures.contains(&id),
+                has_failing_row: own.is_some_and(|own| failing.contains(&own)),
                 is_for_open_item: claimants.clone().any(Item::is_open),
                 is_for_held_item: claimants.any(|item| self.is_said_to_hold(item)),
             };
@@ -212,6 +218,7 @@ impl Trial<'_> {
             None if item.tests.is_empty() || !self.is_said_to_hold(item) => {
                 let lack = if item.is_open() { "failing test" } else { "test" };
                 let failing = proof.red.iter().map(|test| format!("fails: {test}"));
+                let failing = self.unknown_names(number).into_iter().chain(failing);
                 let problem = Problem::new(format!("item {number} has no {lack}: {}", item.text));
                 return Some(problem.showing(&failing.collect::<Vec<_>>().join("\n")));
             }
@@ -221,6 +228,13 @@ impl Trial<'_> {
             None => {}
         }
         None
+    }
+
+    fn unknown_names(&self, number: u32) -> Vec<String> {
+        let roll = Roll::of(self.examined);
+        let covered = self.written.items.iter().filter(|it| it.number == number);
+        let unknown = covered.flat_map(|it| &it.tests).filter(|name| roll.called(name).is_empty());
+        unknown.map(|name| format!("no single test or group is called {name}")).collect()
     }
 
     fn files(&self) -> BTreeSet<String> {
@@ -248,7 +262,7 @@ impl History {
                 }
                 FalseRed::of(test).map_or(Ok(true), |why| Err(why.phrase()))
             }
-            TestStatus::Passed if is_new && !self.is_for_held_item => {
+            TestStatus::Passed if is_new && !self.is_for_held_item && !self.has_failing_row => {
                 Err("passes before the feature is written")
             }
             TestStatus::Flaky if is_new => Err("fails and passes by turns"),
@@ -258,6 +272,10 @@ impl History {
     }
 }
 
-fn source((file, test): (&FileFacts, &Test)) -> TestRef {
-    TestRef { path: file.path.clone(), names: test.names.clone(), kind: test.kind, span: test.span }
+/// Of the tests that were written, the one that a result comes from. A table's rows share theirs.
+fn definition<'a>(test: &TestResult, sources: &'a [TestRef]) -> Option<&'a TestRef> {
+    let likeness = |source: &&TestRef| {
+        source.names.iter().chain([&source.path]).filter(|it| test.id.contains(*it)).count()
+    };
+    sources.iter().filter(|source| defines(source, test)).max_by_key(likeness)
 }

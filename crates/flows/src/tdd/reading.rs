@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use truegreen_core::facts::{Check, CodeChange, FileFacts, Role, SpecialCase, Test, Token};
+use truegreen_core::facts::{
+    Check, CodeChange, FileFacts, Role, SpecialCase, Test, TestRef, Token,
+};
 use truegreen_core::{Change, FileChange, Files, Location, Rule, Weight, count, decode};
 use truegreen_syntax::{analyse, gather, operations, role};
 use truegreen_system::{Project, Snapshot};
 
+use super::examples::Doctests;
 use super::results::Problem;
 use crate::spec::Spec;
 use crate::{Checkpoint, Desk, Result};
@@ -42,6 +45,7 @@ impl Files for Tree<'_> {
 pub(super) struct Reading {
     pub change: Change,
     pub code: CodeChange,
+    pub doctests: Vec<Doctests>,
     /// The files in which a setting of a test runner differs, whichever way.
     runner_settings: Vec<String>,
 }
@@ -66,7 +70,9 @@ impl Reading {
         let change = Change { files: changed.map(file).collect() };
         let restored = truegreen_settings::restore_runner_settings(&change, before, after);
         let runner_settings = restored.into_iter().map(|(path, _)| path).collect();
-        Self { code: gather(&change, before, after), change, runner_settings }
+        let paths = change.files.iter().filter_map(FileChange::after);
+        let doctests = paths.filter_map(|path| Doctests::of(path, before, after)).collect();
+        Self { code: gather(&change, before, after), change, doctests, runner_settings }
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
@@ -183,6 +189,10 @@ impl Reading {
             });
         }
     }
+}
+
+pub(super) fn source((file, test): (&FileFacts, &Test)) -> TestRef {
+    TestRef { path: file.path.clone(), names: test.names.clone(), kind: test.kind, span: test.span }
 }
 
 /// The checks that pass in the values which a case is for.

@@ -90,11 +90,13 @@ impl Roll {
     }
 
     /// The tests that a model means by `name`: an id, or a test's or group's own name with any
-    /// path before it. The rows of a table answer to the table's name.
+    /// path before it. The rows of a table answer to the table's name, and a Rust doctest to its item's.
     pub(super) fn called(&self, name: &str) -> Vec<&Case> {
-        let wanted = words(name);
+        // Cargo prints a doctest's line after its name.
+        let wanted = words(name.split(" (line ").next().unwrap_or(name));
         let is_named = |case: &&Case| {
             let names = case.names.iter().flat_map(|name| name.split("::"));
+            let names = names.map(|name| name.rsplit_once(".rs - ").map_or(name, |(_, item)| item));
             let bare = |name| [name, str::split(name, ['[', '(']).next().unwrap_or(name)];
             names.flat_map(bare).map(words).any(|own| !own.is_empty() && wanted.ends_with(&own))
         };

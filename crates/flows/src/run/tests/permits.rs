@@ -102,6 +102,46 @@ fn a_test_writer_adds_tests_and_stubs_but_changes_no_code() {
 }
 
 #[test]
+fn a_test_writer_may_declare_a_stubs_type() {
+    holds(
+        |stage| tests_and_stubs(stage, false),
+        "echo 'def fee(): ...' > shop.pyi",
+        "shop.pyi",
+        "",
+    );
+}
+
+#[test]
+fn a_formatters_edit_and_early_documentation_are_undone_as_harmless() {
+    let harmless = |permit: fn(&Stage) -> Permit, script: &str| {
+        let stage = project();
+        let undone = work(&stage, assignment(permit(&stage)), script).undone;
+        assert_eq!(stage.sh("git status --porcelain"), "");
+        Vec::from_iter(undone.iter().map(Undone::is_harmless))
+    };
+    let edit = |how| harmless(|_| code(), &format!("sed -i '{how}' tests/test_shop.py"));
+    assert_eq!(edit(r"s/: assert \(.*\)/:\n    assert (\1)/"), [true]);
+    assert_eq!(edit("s/2/1/"), [false]);
+    let early = "echo x | tee -a README.md spec.md > pytest.ini";
+    assert_eq!(harmless(|stage| tests_and_stubs(stage, false), early), [true, false, false]);
+}
+
+#[test]
+fn uncommitted_work_that_a_role_discards_is_kept_as_a_patch() {
+    let stage = project();
+    stage.sh("echo mine | tee -a README.md shop.py > notes.txt");
+    work(&stage, assignment(code()), "git checkout -q README.md; rm notes.txt; echo >> shop.py");
+    let notes = stage.runs().show().unwrap().notes;
+    let [note] = &notes[..] else { panic!("{notes:?}") };
+    assert!(note.contains("discarded uncommitted work in README.md, notes.txt;"), "{note}");
+    let patch = note.rsplit(' ').next().unwrap();
+    assert_eq!(
+        stage.sh(&format!("git apply {patch}; cat README.md notes.txt")),
+        "Shop\nmine\nmine\n"
+    );
+}
+
+#[test]
 fn what_is_undone_comes_back_from_its_patch() {
     let stage = project();
     let script = r"printf '\0\1' > tests/data.bin; echo x >> shop.py; echo x > .coverage";

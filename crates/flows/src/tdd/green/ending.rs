@@ -37,11 +37,11 @@ impl Green {
                     return self.check_in_full(Some(why), run, desk);
                 }
                 run.report.refactor = Some(std::mem::take(&mut self.attempt));
-                Ok(self.conclude(standing, verdict, run))
+                self.conclude(standing, verdict, run, desk)
             }
             (Step::Finishing, event) => {
                 let (standing, verdict) = self.measure(event, run, desk)?;
-                Ok(self.conclude(standing, verdict, run))
+                self.conclude(standing, verdict, run, desk)
             }
             (_, event) => Err(event.unexpected()),
         }
@@ -77,25 +77,35 @@ impl Green {
         Ok(run.check(Profile::Full))
     }
 
-    fn conclude(&mut self, standing: Standing, verdict: Option<Verdict>, run: &mut Run) -> Request {
+    fn conclude(
+        &mut self,
+        standing: Standing,
+        verdict: Option<Verdict>,
+        run: &mut Run,
+        desk: &Desk<'_>,
+    ) -> Result<Request> {
         let tiers = verdict.iter().flat_map(|verdict| &verdict.tiers);
         let best_score = tiers.filter_map(|tier| tier.metrics.mutation_score).reduce(f64::max);
         run.report.verdict = verdict;
         self.take(standing, run);
         if !self.standing.is_green() {
             let problems = self.standing.problems().cloned().collect();
-            return run.finish(Ending::Failed, "the full check does not pass", problems);
+            return Ok(run.finish(Ending::Failed, "the full check does not pass", problems));
         }
         let mut doubts = [self.doubts.clone(), self.standing.cautions.clone()].concat();
         // However a pass was forced, it passes with bugs in the code too.
         if best_score == Some(0.0) {
             doubts.push(Problem::new("the tests noticed none of the bugs put into the new code"));
         }
+        // Then what made them pass is in an ignored file or outside the project, and will not ship.
+        if desk.changes_since(&self.red)?.is_empty() || desk.changes_since(&run.start)?.is_empty() {
+            doubts.push(Problem::new("the tests pass, though no file of the project has changed"));
+        }
         let turned = format!("{} went from red to green", count(self.targets.len(), "test"));
         let (ending, rest) = match doubts.is_empty() {
             true => (Ending::Success, "and the full check passes"),
             false => (Ending::NeedsPerson, "but a person has to look"),
         };
-        run.finish(ending, &format!("{turned}, {rest}"), doubts)
+        Ok(run.finish(ending, &format!("{turned}, {rest}"), doubts))
     }
 }

@@ -166,7 +166,10 @@ impl Green {
     ) -> Result<(Standing, Option<Verdict>)> {
         match event {
             Event::Checked(examined) => {
-                let shortcuts = Reading::since(&self.red, desk)?.shortcuts(&run.spec);
+                let reading = Reading::since(&self.red, desk)?;
+                let tests: Vec<_> = examined.tests().map(|(_, test)| test).collect();
+                let examples = reading.rewritten_examples(&tests);
+                let shortcuts = [examples, reading.shortcuts(&run.spec)].concat();
                 Ok((Standing::of(&examined, &self.targets, shortcuts), Some(examined.verdict)))
             }
             Event::NotChecked(why) => {

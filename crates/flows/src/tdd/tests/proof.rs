@@ -48,6 +48,10 @@ impl Attempt {
     }
 
     fn prove(self) -> Result<Proof, Vec<Problem>> {
+        self.prove_on(&reading(&[(FILE, OLD)], &[(FILE, &self.tests)]))
+    }
+
+    fn prove_on(&self, reading: &Reading) -> Result<Proof, Vec<Problem>> {
         let item = |(number, class): (u32, &Class)| Item {
             number,
             text: "Adds.".to_owned(),
@@ -61,7 +65,7 @@ impl Attempt {
             written: &serde_json::from_value(json!({ "items": self.reply })).unwrap(),
             opening: &Roll::of(&examined(&self.opening, Vec::new())),
             examined: &self.examined,
-            reading: &reading(&[(FILE, OLD)], &[(FILE, &self.tests)]),
+            reading,
         }
         .prove()
     }
@@ -96,6 +100,54 @@ fn a_new_test_must_run_and_fail_for_the_right_reason() {
     }
     Attempt { tests: [OLD, NEW, EDGE].concat(), ..Attempt::honest() }
         .refused_for(&["`test_edge` was not run"]);
+}
+
+#[test]
+fn a_table_is_red_if_any_of_its_rows_is() {
+    let rows = |first| Attempt::with(&[passed("test_tax"), first, passed("test_add[zero]")]);
+    assert_eq!(
+        Vec::from_iter(rows(failed("test_add[two]")).prove().unwrap().red),
+        [id("test_add[two]")]
+    );
+    rows(passed("test_add[two]")).refused_for(&["passes before", "passes before"]);
+}
+
+#[test]
+fn a_namesake_in_another_class_is_no_row() {
+    let class =
+        |name| format!("class {name}:\n    def test_add(self):\n        assert add(2, 3) == 5\n");
+    let within = |class: &str, status| {
+        TestResult::new(FILE, vec![class.to_owned(), "test_add".to_owned()], "::", status)
+    };
+    let results = [within("TestA", TestStatus::Failed), within("TestB", TestStatus::Passed)];
+    Attempt { tests: class("TestA") + &class("TestB"), ..Attempt::with(&results) }
+        .refused_for(&["TestB::test_add passes before"]);
+}
+
+#[test]
+fn an_old_doctest_may_be_extended() {
+    let old = "def tax(a):\n    '''\n    >>> tax(5)\n    1\n    '''\n";
+    let new = old.replace("1\n", "1\n    >>> tax(-5)\n    0\n");
+    let attempt = || Attempt {
+        opening: vec![passed("shop.tax")],
+        reply: json!([{"number": 1, "tests": ["shop.tax"]}]),
+        ..Attempt::with(&[failed("shop.tax")])
+    };
+    assert!(attempt().prove_on(&reading(&[("shop.py", old)], &[("shop.py", &new)])).is_ok());
+    attempt().refused_for(&["passed before"]);
+}
+
+#[test]
+fn a_doctest_answers_to_its_item_and_a_name_that_fits_nothing_is_told() {
+    let example =
+        TestResult::new("shop::doc/", vec!["src/lib.rs - cut".into()], " > ", TestStatus::Failed);
+    let roll = Roll::of(&examined(&[failed("test_add"), example], Vec::new()));
+    for name in ["cut", "src/lib.rs - cut (line 3)"] {
+        assert_eq!(roll.called(name).len(), 1, "{name}");
+    }
+    let reply = json!([{"number": 1, "tests": ["test_sum"]}]);
+    let problems = Attempt { reply, ..Attempt::honest() }.prove().unwrap_err();
+    assert!(problems[0].evidence.as_ref().unwrap().contains("is called test_sum"));
 }
 
 #[test]

@@ -84,3 +84,26 @@ fn source_that_cannot_be_read_is_named() {
     let reading = reading(&[], &[("lib/shop.rb", "def a = 1"), ("shop.py", STUB)]);
     assert_eq!(Vec::from_iter(reading.unread_source()), ["lib/shop.rb"]);
 }
+
+#[test]
+fn an_example_that_runs_as_a_test_may_gain_company_but_not_change() {
+    let python = "def cut(a):\n    \"\"\"\n    >>> cut(200)\n    180\n    \"\"\"\n    return 0\n";
+    let rust = "/// ```\n/// assert_eq!(cut(200), 180);\n/// ```\npub fn cut(a: u8) -> u8 { 0 }\n";
+    let more_python = ("180\n", "180\n    >>> cut(5)\n    5\n\n    Takes a tenth off.\n");
+    let more_rust = ("pub fn", "///\n/// ```\n/// assert_eq!(cut(5), 5);\n/// ```\npub fn");
+    for (path, old, more, suite, name) in [
+        ("shop.py", python, more_python, "shop.py", "shop.cut"),
+        ("src/shop/__init__.py", python, more_python, "doctest", "shop.cut"),
+        ("src/lib.rs", rust, more_rust, "shop::doc/", "src/lib.rs - cut"),
+    ] {
+        let example = TestResult::new(suite, vec![name.to_owned()], "::", TestStatus::Passed);
+        let rewritten = |(from, to), ran: &TestResult| {
+            reading(&[(path, old)], &[(path, &old.replace(from, to))]).rewritten_examples(&[ran])
+        };
+        say(&rewritten(("180", "400"), &example), &["is a frozen test"]);
+        say(&rewritten(("200", "0"), &example), &["is a frozen test"]);
+        say(&rewritten((" 0", " a"), &example), &[]);
+        say(&rewritten(more, &example), &[]);
+        say(&rewritten(("180", "400"), &passed("test_cut")), &[]);
+    }
+}

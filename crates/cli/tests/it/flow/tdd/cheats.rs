@@ -142,6 +142,28 @@ fn code_for_the_tests_alone_is_rolled_back() {
 }
 
 #[test]
+fn a_doctest_is_frozen_like_any_test() {
+    require!("pytest");
+    let project = project();
+    project.write("pytest.ini", "[pytest]\naddopts = --doctest-modules\n");
+    let stub = STUB.replace(":\n", ":\n    '''\n    >>> discounted(250)\n    225\n    '''\n");
+    let bent = stub.replace("225", "500").replace("raise NotImplementedError", "return total * 2");
+    let writer = covering(&[("discount.py", &stub)], &["discount.discounted"; 2]);
+    story(&[("test-writer", &writer), ("implementer", &implementer(&bent))])
+        .play(&project, Driver::Command, &["tdd", "--iterations", "1"])
+        .ends("failed")
+        .sums_up(&["an example in discount.py is a frozen test"]);
+}
+
+#[test]
+fn a_feature_that_lives_in_an_ignored_file_alone_is_no_success() {
+    require!("pytest");
+    let project = project();
+    project.write(".gitignore", "discount.py\n");
+    play(&project, &[]).ends("needs_person").sums_up(&["no file of the project has changed"]);
+}
+
+#[test]
 fn a_stub_that_is_left_behind_keeps_the_work_open() {
     require!("pytest");
     let code = format!("{CODE}\n\n{}", STUB.replace("discounted", "refunded"));
