@@ -22,7 +22,7 @@ pub(crate) fn start(line: &str, own: &[(String, String)], turn: &Turn<'_>) -> Re
         view: None,
     };
     let withheld: Vec<&str> = turn.withheld.iter().map(String::as_str).collect();
-    process::talk(&job, &withheld, None)
+    process::talk(&job, &withheld, turn.sandbox)
         .map_err(|error| Fault::Unavailable(format!("it could not be started: {error}")))
 }
 

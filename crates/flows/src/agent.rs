@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use truegreen_system::Sandbox;
 
 use crate::{Fault, Role};
 
@@ -33,6 +34,8 @@ pub struct Turn<'a> {
     pub prompt: &'a str,
     /// The same throughout a session.
     pub folder: &'a Path,
+    /// What its process must be started in.
+    pub sandbox: Option<&'a Sandbox>,
     pub may_write: bool,
     pub time_limit: Duration,
     /// Variables to set, `TRUEGREEN_ROLE` among them.

@@ -39,6 +39,14 @@ macro_rules! flows {
             fn site(&self) -> Option<Site> {
                 match *self { $(Self::$variant(ref flow) => flow.site(),)* }
             }
+
+            fn abandon(&self, desk: &Desk<'_>) -> Option<String> {
+                match *self { $(Self::$variant(ref flow) => flow.abandon(desk),)* }
+            }
+
+            fn clear_away(&self) {
+                match *self { $(Self::$variant(ref flow) => flow.clear_away(),)* }
+            }
         }
     };
 }

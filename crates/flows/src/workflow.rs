@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use truegreen_core::{Profile, excerpt};
 use truegreen_engine::{Against, Examined};
+use truegreen_system::Sandbox;
 
 use crate::{Assignment, Desk, Edit, Error, Replied, Reply, Result, RoleFailed, Ruling};
 
@@ -39,12 +40,22 @@ pub trait Workflow: Serialize + DeserializeOwned {
     fn site(&self) -> Option<Site> {
         None
     }
+
+    /// Clears away what it made for itself, as its run is aborted. Returns what to tell of the rest.
+    fn abandon(&self, _desk: &Desk<'_>) -> Option<String> {
+        None
+    }
+
+    /// Removes what it made outside the project and the run's folder, however the run ends.
+    fn clear_away(&self) {}
 }
 
 /// A folder that a workflow made for itself.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Site {
     pub folder: PathBuf,
+    /// Confines each agent that is started there.
+    pub sandbox: Option<Sandbox>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -51,6 +51,7 @@ impl Stage {
             earlier: &self.earlier,
             prompt,
             folder: &folder,
+            sandbox: None,
             may_write: self.role != Role::Reviewer,
             time_limit: self.time_limit,
             env: &[("TRUEGREEN_ROLE".to_owned(), self.role.to_string())],

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use truegreen_engine::study::{Inquiry, Study};
 use truegreen_policy::settings::{Cover as Config, Network};
 use truegreen_system::process::Job;
-use truegreen_system::{Access, Difference, Sandbox, os_path, remove_tree};
+use truegreen_system::{Access, Difference, Sandbox, Vault, os_path, remove_tree};
 
 use super::baseline::{Baseline, written};
 use super::confinement::{Confinement, own_program, text};
@@ -33,7 +33,10 @@ const STUDY: &str = r#"git reset --quiet --hard && git clean --quiet -ffd &&
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Bench {
     folder: PathBuf,
+    /// For the target's code.
     sandbox: Sandbox,
+    /// For agents, once it is open to them.
+    agents_sandbox: Option<Sandbox>,
 }
 
 /// What a bench is made with.
@@ -62,7 +65,7 @@ impl Bench {
             let lent = loans::lend(lender, baseline, &tree, &home)?;
             lent.iter().for_each(|path| sandbox.set(path, Access::Read));
         }
-        let bench = Self { folder, sandbox };
+        let bench = Self { folder, sandbox, agents_sandbox: None };
         if let Some(line) = &config.setup {
             let mut online = bench.clone();
             online.sandbox.has_network = config.network >= Network::Setup;
@@ -104,12 +107,12 @@ impl Bench {
 
     /// An agent starts beside the snapshot, so that its host loads none of the target's hooks.
     pub(super) fn site(&self) -> Site {
-        Site { folder: self.folder.clone() }
+        Site { folder: self.folder.clone(), sandbox: self.agents_sandbox.clone() }
     }
 
     /// Opens the bench to agents in that sandbox. Returns the script with which they run a command
     /// in the target's own.
-    pub(super) fn open_to(&self, mut agent: Sandbox) -> Result<PathBuf> {
+    pub(super) fn open_to(&mut self, mut agent: Sandbox) -> Result<PathBuf> {
         let order =
             self.order(&Order::Try { sandbox: self.sandbox.clone(), folder: self.tree() })?;
         let words = [&text(&own_program()?), "sandboxed", &text(&order), "--"];
@@ -120,7 +123,9 @@ impl Bench {
         agent.set(self.tree(), Access::Write);
         agent.set(self.folder.join("home"), Access::Write);
         agent.variables.insert("TMPDIR".to_owned(), text(&self.folder.join("home/tmp")));
-        agent.enclose(&self.folder)?;
+        self.agents_sandbox = Some(agent);
+        // The driver's own Git must not look into what the target's code has written.
+        Vault::blind(&self.folder)?;
         Ok(script)
     }
 

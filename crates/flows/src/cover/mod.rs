@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use self::brief::Proposal;
 pub use self::inside::carry_out;
 pub use self::options::Options;
-use self::run::Run;
+use self::run::{PATCH_FILE, Run};
 use crate::{Desk, Event, Reply, Request, Result, Site, Workflow};
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +52,7 @@ impl Workflow for Cover {
     }
 
     fn advance(&mut self, event: Event, desk: &Desk<'_>) -> Result<Request> {
-        let request = match (event, &mut self.run) {
+        Ok(match (event, &mut self.run) {
             (Event::Started, None) => {
                 let run = self.run.insert(Run::new(self.options.clone(), desk)?);
                 run.start(desk).inspect_err(|_| run.clear_away())?
@@ -62,11 +62,7 @@ impl Workflow for Cover {
             }
             (Event::RoleFailed(failed), Some(run)) => run.give_up(&failed),
             (event, _) => return Err(event.unexpected()),
-        };
-        if matches!(request, Request::Finish(_)) {
-            self.run.iter().for_each(Run::clear_away);
-        }
-        Ok(request)
+        })
     }
 
     fn vet(&self, reply: &Reply, _: &Desk<'_>) -> Result<Option<String>> {
@@ -75,5 +71,18 @@ impl Workflow for Cover {
 
     fn site(&self) -> Option<Site> {
         self.run.as_ref()?.site()
+    }
+
+    fn abandon(&self, desk: &Desk<'_>) -> Option<String> {
+        match &self.run {
+            Some(run) => run.clear_away(),
+            None => Run::clear_away_unsaved(desk),
+        }
+        let patch = desk.run_folder().join(PATCH_FILE);
+        patch.exists().then(|| format!("Its tests were proved, and are kept in {}", patch.display()))
+    }
+
+    fn clear_away(&self) {
+        self.run.iter().for_each(Run::clear_away);
     }
 }

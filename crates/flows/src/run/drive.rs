@@ -104,6 +104,9 @@ impl<'a, W: Workflow> Run<'a, W> {
                 summary += "\n`truegreen flow abort --undo` puts them back, keeping a patch.";
             }
         }
+        if let (Ok(workflow), Ok(desk)) = (self.workflow(), self.own_desk()) {
+            summary.extend(workflow.abandon(&desk).map(|words| format!("\n{words}")));
+        }
         if undo || !self.saved.has_ended() {
             self.end(Outcome::new(Ending::Aborted, summary))?;
         }
@@ -156,7 +159,10 @@ impl<'a, W: Workflow> Run<'a, W> {
             Request::Ask(assignment) => Step::Play(self.hand_out(assignment, &workflow)?.into()),
             Request::Check(check) => Step::Check(check),
             Request::Person(question) => Step::Ask(question),
-            Request::Finish(outcome) => return self.end(outcome),
+            Request::Finish(outcome) => {
+                self.saved.state = to_json(&workflow);
+                return self.end(outcome);
+            }
         };
         if let (Step::Play(part), None) = (&step, workflow.site()) {
             self.saved.began.get_or_insert_with(|| part.before.clone());
@@ -203,6 +209,10 @@ impl<'a, W: Workflow> Run<'a, W> {
         outcome.details = details.unwrap_or_default();
         self.take_log();
         self.transcript.entry("End", &outcome.summary);
+        // A state that this version cannot read must still be possible to abort.
+        if let Ok(workflow) = self.workflow() {
+            workflow.clear_away();
+        }
         // These hold prompts and replies that were not redacted.
         (self.saved.state, self.saved.sessions) = Default::default();
         _ = remove_tree(&self.folder.join(super::part::PROMPT_FILE));

@@ -58,6 +58,7 @@ impl<W: Workflow> Run<'_, W> {
     /// Has our own agent play the part.
     pub(super) fn play(&mut self, part: Part) -> Result<()> {
         let role = part.assignment.role;
+        let sandbox = self.workflow()?.site().and_then(|site| site.sandbox);
         let agent = self.agent.take().map_or_else(|| self.runs.hire(&self.saved.driver), Ok)?;
         let (agent, log) = (self.agent.insert(agent), self.folder.join(LOG_FILE));
         let said = agent.ask(&Turn {
@@ -66,6 +67,7 @@ impl<W: Workflow> Run<'_, W> {
             earlier: self.saved.sessions.get(&part.session).map_or(&[], Vec::as_slice),
             prompt: &part.prompt,
             folder: &part.folder,
+            sandbox: sandbox.as_ref(),
             may_write: part.assignment.permit != Permit::Nothing,
             time_limit: self.saved.time_limit.unwrap_or_else(|| agent.time_limit(role)),
             env: &super::role::variables(role, self.runs.store()),
@@ -147,7 +149,7 @@ impl<W: Workflow> Run<'_, W> {
         self.go_to(step)
     }
 
-    /// A role may be right to drop a file that holds the user's uncommitted work, so that stands.
+    /// A role may be right to remove or replace the user's uncommitted work, so that stands.
     /// The work is saved, as nothing else has it once the next run forgets the checkpoints.
     fn hold_to_permit(&self, desk: &Desk<'_>, part: &Part, workflow: &W) -> Result<Work> {
         let work = undo_the_rest(desk, part, workflow)?;
@@ -156,14 +158,14 @@ impl<W: Workflow> Run<'_, W> {
         else {
             return Ok(work);
         };
-        let discarded = desk.project().discarded_since(began)?.into_iter();
+        let kept = desk.changes_since(&part.before)?;
         let (paths, patch): (Vec<_>, String) =
-            discarded.filter(|(path, _)| work.kept.contains(path)).unzip();
+            desk.project().discarded_by(&kept, began)?.into_iter().unzip();
         if !paths.is_empty() {
             let file = desk.unused_file("discarded", "patch");
             fs_err::write(&file, patch)?;
             desk.note(format!(
-                "the {} discarded uncommitted work in {}; `git apply` restores it from {}",
+                "the {} removed or replaced the uncommitted work in {}; that is kept in {}",
                 part.assignment.role,
                 first_few(paths),
                 file.display()

@@ -40,7 +40,7 @@ impl Vault {
     }
 
     /// Makes `folder` a repository that ignores all in it, by a rule that only Git itself reads.
-    pub(crate) fn blind(folder: &Path) -> Result<()> {
+    pub fn blind(folder: &Path) -> Result<()> {
         let rule = folder.join(".git/everything");
         Self::init(folder, "")?
             .run(&["config", "core.excludesFile", &rule.to_string_lossy()], [])?;

@@ -16,8 +16,7 @@ pub struct Talk {
 pub fn talk(job: &Job<'_>, withheld: &[&str], sandbox: Option<&Sandbox>) -> Result<Talk> {
     check_interrupt()?;
     let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
-    let enclosing = Sandbox::enclosing(job.folder)?;
-    let mut shell = shell(job, sandbox.or(enclosing.as_ref()))?;
+    let mut shell = shell(job, sandbox)?;
     for name in withheld {
         shell.env_remove(name);
     }

@@ -4,7 +4,6 @@
 //! containers and some distributions have the program or the call, and forbid its use.
 
 mod bubblewrap;
-mod enclosure;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod programs;

@@ -22,6 +22,9 @@ use crate::{Desk, Error, Request, Result, RoleFailed, Site};
 
 /// Beside the baselines: the listing of the agent's bench, as its set-up left it.
 const LISTING_FILE: &str = "listing.json";
+/// These two are in the run's folder.
+const BASELINES: &str = "baselines";
+pub(super) const PATCH_FILE: &str = "tests.patch";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Run {
@@ -47,12 +50,11 @@ impl Run {
         let confinement = Confinement::find(&config, options.no_sandbox, desk.root())?;
         let lookback_days = options.lookback_days.unwrap_or(config.lookback_days);
         let sandbox = confinement.means.name().to_owned();
-        let baselines = desk.run_folder().join("baselines");
+        let baselines = desk.run_folder().join(BASELINES);
         fs_err::create_dir_all(&baselines)?;
-        let id = digest([desk.root().as_os_str().as_encoded_bytes()]);
         Ok(Self {
             since: Timestamp::now() - SignedDuration::from_hours(24 * i64::from(lookback_days)),
-            holder: private_folder(&format!("truegreen-cover-{}", &id[..8]))?,
+            holder: new_holder(desk)?,
             record: Record { sandbox, lookback_days, ..Record::default() },
             survey: Survey::default(),
             draft: None,
@@ -76,7 +78,7 @@ impl Run {
         }
         let (head, _) = self.survey.ground()?;
         let baseline = Baseline::open(&self.baselines, head)?;
-        let bench = Bench::lay_out(self.holder.join("draft"), &baseline, &self.outfit(desk))?;
+        let mut bench = Bench::lay_out(self.holder.join("draft"), &baseline, &self.outfit(desk))?;
         let listing = serde_json::to_vec(&baseline.listing_of(&bench.tree())?.entries);
         fs_err::write(self.baselines.join(LISTING_FILE), listing.map_err(std::io::Error::other)?)?;
         let script = bench.open_to(self.confinement.for_agent(&self.config, &self.holder))?;
@@ -134,7 +136,8 @@ impl Run {
     fn branch_taken(&mut self) -> Request {
         let headline = format!(
             "The branch {} exists, and this run did not make it. It was left as it is.\n\
-             If it is not needed, delete it and run this again.",
+             An earlier run leaves one if it is aborted, or if its pull request is closed.\n\
+             Open a pull request from it yourself, or delete it and run this again.",
             self.record.branch
         );
         self.record.finish(Status::BranchTaken, headline)
@@ -150,11 +153,17 @@ impl Run {
 
     /// On the user's project, where `desk` is on the agent's site.
     pub(super) fn own_desk<'a>(&self, desk: &Desk<'a>) -> Result<Desk<'a>> {
-        desk.at(&Site { folder: self.confinement.project.clone() })
+        desk.at(&Site { folder: self.confinement.project.clone(), sandbox: None })
     }
 
     pub(super) fn clear_away(&self) {
         [&self.holder, &self.baselines].into_iter().for_each(|folder| _ = remove_tree(folder));
+    }
+
+    /// After a run that was killed before it was first saved.
+    pub(super) fn clear_away_unsaved(desk: &Desk<'_>) {
+        let folders = new_holder(desk).into_iter().chain([desk.run_folder().join(BASELINES)]);
+        folders.for_each(|folder| _ = remove_tree(&folder));
     }
 
     fn origin<'a>(&self, desk: &'a Desk<'a>) -> Result<Box<dyn Origin + 'a>> {
@@ -172,6 +181,12 @@ impl Run {
 
 const SETUP_HINT: &str = "The tests run in a sandbox. `[cover] setup` installs what they need, \
     and `env`, `readable` and `network` let more through.";
+
+/// Empty, in place of any that an earlier run in this project left.
+fn new_holder(desk: &Desk<'_>) -> Result<PathBuf> {
+    let id = digest([desk.root().as_os_str().as_encoded_bytes()]);
+    Ok(private_folder(&format!("truegreen-cover-{}", &id[..8]))?)
+}
 
 fn head_of(origin: &dyn Origin) -> Result<String> {
     origin.commit_of(origin.default_branch())?.ok_or_else(|| {

@@ -91,3 +91,14 @@ fn a_baseline_that_the_calling_agent_altered_is_not_used() {
     let story = Story::new().runs(WRITER, alter.to_owned() + &adding(GOOD_TEST));
     story.play(&project, Driver::Caller, &["cover", "--local"]).fails_as("baseline", 2);
 }
+
+#[test]
+fn an_aborted_run_leaves_no_copy_of_the_target() {
+    require!("pytest");
+    let project = shop();
+    let copies = || project.sh("ls \"$TMPDIR\" | grep truegreen-cover || true");
+    assert_eq!(project.json("flow cover --local").code, 4);
+    assert_ne!(copies(), "");
+    assert_eq!(project.json("flow abort").code, 0);
+    assert_eq!(copies(), "");
+}
