@@ -104,14 +104,20 @@ impl Comparison<'_> {
     fn improve(&self, skill: &Skill, mut draft: Draft, document: &Document) -> Result<Proposal> {
         let procedure = Procedure::of(document);
         let lost = skill.procedure.beyond(&procedure);
-        if lost.is_empty() && skill.faults.is_empty() {
+        let name = &skill.name;
+        if let (true, Some(fault)) = (lost.is_empty(), skill.faults.first()) {
+            return Err(Kind::Conflict.because(
+                format!("the draft would improve `{name}`, whose front matter is broken: {fault}"),
+                format!("propose the draft under the name `{name}`, which mends that too"),
+            ));
+        }
+        if lost.is_empty() {
             let improved = Document { body: document.body.clone(), ..skill.document.clone() };
             draft.set_document(format!("{}{}", improved.head, improved.body));
             // The skill's own front matter is stored with the proposal.
             draft.require_no_secret(&self.library.records)?;
             return self.update(skill, draft, &improved);
         }
-        let name = &skill.name;
         Err(Kind::Conflict.because(
             format!(
                 "the draft is like the skill `{name}` in {}, and they differ\nOnly the skill has:{}\nOnly the draft has:{}",

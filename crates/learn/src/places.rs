@@ -123,18 +123,6 @@ impl Places {
     }
 }
 
-/// The same for all of a repository's worktrees, so that a no outlasts the one it was said in.
-pub(crate) fn main_checkout(root: &Path) -> PathBuf {
-    let through_link = || {
-        let link = std::fs::read_to_string(root.join(".git")).ok()?;
-        let own = root.join(link.strip_prefix("gitdir:")?.trim());
-        let common = std::fs::read_to_string(own.join("commondir")).ok()?;
-        let common = own.join(common.trim()).canonicalize().ok()?;
-        Some(common.parent().filter(|_| common.ends_with(".git")).unwrap_or(&common).to_owned())
-    };
-    through_link().unwrap_or_else(|| root.to_owned())
-}
-
 /// A home that is a repository of dotfiles is not the project of the folders in it.
 fn root_of<'a>(folder: &'a Path, home: &Path) -> &'a Path {
     let nearest = |markers: &[&str]| {

@@ -10,9 +10,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use truegreen_core::digest;
 use truegreen_secrets::Proof;
-use truegreen_system::{Store, remove_tree};
+use truegreen_system::{Store, main_checkout, remove_tree};
 
-use crate::places::main_checkout;
 use crate::{Action, Kind, Proposal, Result, Scope};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -80,6 +79,7 @@ impl Records {
 
     pub(crate) fn decline(&self, proposal: &Proposal) -> Result<()> {
         let Proposal { name, action, scope, root, .. } = proposal.clone();
+        // A no outlasts the worktree in which it was said.
         let root = (scope == Scope::Project).then(|| main_checkout(&root));
         let declined = Declined { name, action, root };
         let drawer = if action == Action::Create { DECLINED_SKILLS } else { DECLINED_CHANGES };

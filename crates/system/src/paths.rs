@@ -60,6 +60,14 @@ fn follow(path: &Path, links_left: usize) -> PathBuf {
     })
 }
 
+/// `root` itself, unless it is a linked worktree.
+pub fn main_checkout(root: &Path) -> PathBuf {
+    let link = std::fs::read_to_string(root.join(".git")).unwrap_or_default();
+    let own = link.trim().strip_prefix("gitdir: ").map(|own| real_path(&root.join(own)));
+    let all = own.as_deref().and_then(Path::parent).filter(|all| all.ends_with(".git/worktrees"));
+    all.and_then(|all| all.ancestors().nth(2)).unwrap_or(root).to_owned()
+}
+
 pub(crate) fn is_executable(metadata: &std::fs::Metadata) -> bool {
     metadata.permissions().mode() & 0o100 != 0
 }

@@ -47,6 +47,14 @@ fn a_procedure_does_not_replace_a_small_skill_whose_step_it_has() {
 }
 
 #[test]
+fn an_improvement_of_a_broken_skill_is_told_how_to_mend_it() {
+    let (machine, steps) = (Machine::new(), format!("{STEPS}{NEW_STEP}"));
+    machine.write("shop/.agents/skills/deploy/SKILL.md", skill("misnamed", STEPS));
+    refused(machine.propose("rollout", &steps), Kind::Conflict, "front matter is broken");
+    assert_eq!(machine.propose("deploy", &steps).unwrap().action, Action::Update);
+}
+
+#[test]
 fn like_work_on_another_thing_is_no_conflict_and_is_not_to_be_merged() {
     let machine = Machine::new();
     let deploy = |what: &str| {

@@ -23,7 +23,6 @@ fn a_rejection_keeps_only_the_name_and_holds_until_a_person_undoes_it() {
 fn a_no_in_a_worktree_holds_for_the_repository() {
     let machine = Machine::new();
     machine.write("branch/.git", "gitdir: ../shop/.git/worktrees/branch\n");
-    machine.write("shop/.git/worktrees/branch/commondir", "../..\n");
     let places = Places::new(&machine.top.join("branch"), &machine.top.join("home"), |_| None);
     let branch = Library { places, ..machine.library() };
     branch

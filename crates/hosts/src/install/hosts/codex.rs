@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use toml_edit::Document;
-use truegreen_system::real_path;
 
 use super::{Adapter, HookForm, Obstacle, Rendered, claude, has_working_stop};
 use crate::install::catalog::Prompt;
@@ -104,11 +103,7 @@ impl Adapter for Codex {
 
 /// The site itself, unless its project is a linked worktree.
 fn main_checkout(site: &Site) -> Site {
-    let link = std::fs::read_to_string(site.project.join(".git")).unwrap_or_default();
-    let own = link.trim().strip_prefix("gitdir: ").map(|own| real_path(&site.project.join(own)));
-    let all = own.as_deref().and_then(Path::parent).filter(|all| all.ends_with(".git/worktrees"));
-    let project = all.and_then(|all| all.ancestors().nth(2)).unwrap_or(&site.project);
-    Site { project: project.to_owned(), ..site.clone() }
+    Site { project: truegreen_system::main_checkout(&site.project), ..site.clone() }
 }
 
 fn setting<'a>(config: &'a Document<String>, keys: &[&str]) -> Option<&'a toml_edit::Item> {
