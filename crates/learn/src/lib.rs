@@ -38,13 +38,15 @@ pub struct Library {
     places: Places,
     settings: Learn,
     records: Records,
+    /// Why the predecessor's options, which may forbid a proposal, are not known.
+    unread: Option<Error>,
 }
 
 impl Library {
     /// `settings` are the user's, as the project tightens them.
     pub fn new(places: Places, mut settings: Learn, records: Records) -> Self {
-        topics::inherit(&places, &mut settings);
-        Self { places, settings, records }
+        let unread = topics::inherit(&places, &mut settings).err();
+        Self { places, settings, records, unread }
     }
 
     pub fn settings(&self) -> &Learn {
@@ -93,7 +95,7 @@ impl Library {
         let hint = "the user can remove `enabled = false` from their config; propose no skills";
         match self.settings.is_off {
             true => Err(Kind::Disabled.because("learning is turned off", hint)),
-            false => Ok(()),
+            false => self.unread.clone().map_or(Ok(()), Err),
         }
     }
 }

@@ -135,21 +135,33 @@ fn push_alike(topics: &mut Array, topic: &str) {
 }
 
 /// Takes in the options of the OpenCode plugin that this replaces. They can only tighten ours.
-pub(crate) fn inherit(places: &Places, settings: &mut Learn) {
+pub(crate) fn inherit(places: &Places, settings: &mut Learn) -> Result<()> {
     let files = places
         .opencode_folders()
         .flat_map(|folder| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
-    let parse =
-        |text: String| jsonc_parser::parse_to_serde_value::<Value>(&text, &Default::default()).ok();
-    for config in files.filter_map(|file| parse(disk::text(&file).ok()?)) {
+    for file in files {
+        // Only a file that names the plugin is ours to complain of.
+        let Some(text) = disk::text(&file).ok().filter(|text| names_the_plugin(text)) else {
+            continue;
+        };
+        let config: Value = jsonc_parser::parse_to_serde_value(&text, &Default::default())
+            .map_err(|error| {
+                let hint = "mend it, as it may turn learning off or list topics to ignore";
+                Kind::Config.because(format!("{}: {error}", file.display()), hint)
+            })?;
         for plugin in config["plugin"].as_array().into_iter().flatten() {
-            let (reference, options) =
-                (plugin[0].as_str().unwrap_or_default().to_lowercase(), &plugin[1]);
-            if PLUGINS.iter().any(|name| reference.contains(name)) {
+            let options = &plugin[1];
+            if plugin[0].as_str().is_some_and(names_the_plugin) {
                 settings.is_off |= options["enabled"] == false;
                 let topics = options["ignoredTopics"].as_array().into_iter().flatten();
                 settings.ignored_topics.extend(topics.filter_map(Value::as_str).map(str::to_owned));
             }
         }
     }
+    Ok(())
+}
+
+fn names_the_plugin(text: &str) -> bool {
+    let text = text.to_lowercase();
+    PLUGINS.iter().any(|name| text.contains(name))
 }

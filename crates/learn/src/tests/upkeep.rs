@@ -90,6 +90,16 @@ fn an_ignored_topic_gets_no_proposal_and_no_cleanup() {
 }
 
 #[test]
+fn a_broken_opencode_config_is_named_only_if_it_holds_the_predecessors_options() {
+    let machine = Machine::new();
+    machine
+        .write("shop/opencode.json", r#"{"plugin": [["opencode-guided-learning", {"enabled": f"#);
+    refused(machine.propose("rollout", STEPS), Kind::Config, "opencode.json");
+    machine.write("shop/opencode.json", r#"{"plugin": [["another-plugin", {"#);
+    machine.propose("rollout", STEPS).unwrap();
+}
+
+#[test]
 fn the_predecessors_options_are_honoured() {
     for file in [
         "shop/opencode.json",
