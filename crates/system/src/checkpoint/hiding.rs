@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use truegreen_core::paths::{folder, name};
 
 use super::{Checkpoint, Record};
+use crate::folders::set_tool_folders_aside;
 use crate::{Entry, Mode, Project, Result, Snapshot, os_path};
 
 const MOST_BYTES: u64 = 4 << 20;
@@ -100,7 +101,10 @@ pub(super) fn see_as_before(
         Mode::on_disk(&os_path(project.root(), path)).is_some() && !folders_above(path).any(is_link)
     };
 
-    let new = project.ignored_files(now)?.into_iter().filter(|path| {
+    let mut ignored = project.ignored_files(now)?;
+    // Git names each file of a folder that ignores itself, as pytest's cache and uv's environment do.
+    set_tool_folders_aside(project.root(), &mut ignored);
+    let new = ignored.into_iter().filter(|path| {
         let is_ours = project.own_folder().is_some_and(|own| Path::new(path).starts_with(own));
         !(is_ours || was_unseen(path) || is_within(path, &now.set_aside)) && is_recent(path)
     });

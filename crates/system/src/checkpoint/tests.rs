@@ -177,6 +177,19 @@ fn a_new_ignore_rule_hides_nothing() {
 }
 
 #[test]
+fn a_tools_folder_that_ignores_itself_is_no_edit() {
+    for start in [COMMIT, ""] {
+        let folder = Folder::new(&format!("echo x > mine\n{start}"));
+        let checkpoint = folder.project().checkpoint().unwrap();
+        folder.sh(
+            "mkdir -p .pytest_cache/v env/bin; touch .pytest_cache/v/ids env/pyvenv.cfg env/bin/pip
+            echo '*' | tee .pytest_cache/.gitignore env/.gitignore",
+        );
+        assert_eq!(folder.edited(&checkpoint), [""; 0]);
+    }
+}
+
+#[test]
 fn a_file_that_was_ignored_is_never_taken_for_new() {
     for (start, uncover) in [(COMMIT, ":"), ("", ":"), (COMMIT, "git add -A")] {
         let setup = format!("echo .env > .gitignore; echo key > .env; sleep 0.1\n{start}");
