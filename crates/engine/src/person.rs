@@ -136,7 +136,7 @@ impl Engine {
         match self.project.store().is_temporary() {
             true => Err(Error::usage(
                 "the state folder cannot be written, so this would be lost",
-                "set TRUEGREEN_HOME to a folder that can",
+                "inside a host's sandbox, use truegreen's MCP tools; elsewhere, set TRUEGREEN_HOME to a folder that can",
             )),
             false => Ok(()),
         }

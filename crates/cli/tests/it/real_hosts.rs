@@ -4,6 +4,7 @@ mod cover;
 mod evaluation;
 mod flows;
 mod learn;
+mod stepping;
 
 use serde_json::{Value, json};
 

@@ -3,6 +3,7 @@
 use truegreen_core::plain;
 
 use super::{Handout, Report, State};
+use crate::Role;
 
 pub(super) fn standing(report: &Report) -> String {
     let name = &report.workflow;
@@ -22,13 +23,9 @@ pub(super) fn next(report: &Report) -> String {
     let with_text = |what: &str| format!("{answer} <<'END'\n{what}\nEND");
     match (&report.assignment, &report.question) {
         (Some(handout), _) => {
-            let unavailable = match handout.subagent {
-                Some(_) => format!(
-                    "\n\nIf no other agent can be started, say so with: {answer} --unavailable REASON"
-                ),
-                None => String::new(),
-            };
-            format!("{}\n\n{}{unavailable}", who_plays(handout), with_text("THE JSON"))
+            let mut parts = vec![who_plays(handout), with_text("THE JSON")];
+            parts.extend(without_subagents(handout, &answer));
+            parts.join("\n\n")
         }
         _ if report.takes_a_chat_reply() => {
             "Only a person can answer this. They run, in their own terminal: truegreen flow next\n\
@@ -49,6 +46,8 @@ pub(super) fn next(report: &Report) -> String {
     }
 }
 
+/// Hosts refuse a file outside the project, or ask the user about it, and some end the subagent that
+/// tried. So neither the copy nor the prompt's file is the first thing offered.
 fn who_plays(handout: &Handout) -> String {
     let (folder, file) = (handout.folder.display(), handout.prompt_file.display());
     let Some(subagent) = &handout.subagent else {
@@ -57,14 +56,34 @@ fn who_plays(handout: &Handout) -> String {
     let who = match handout.continues {
         true => format!(
             "Go back to the same `{subagent}` subagent that you started before. If it cannot be \
-             resumed, a new one must read the file below, which has the earlier exchange"
+             resumed, start a new one, and give it the text of the file below, which has the \
+             earlier exchange"
         ),
         false => format!("Start a fresh `{subagent}` subagent, without this conversation"),
     };
+    let place = match handout.may_write {
+        true => format!("Tell it to work in {folder}"),
+        false => format!(
+            "That subagent cannot edit, so let it read the project itself. If you use an agent that \
+             can, tell it to work in {folder}"
+        ),
+    };
     format!(
-        "{who}.\nTell it to work in {folder}\nGive it the prompt word for word, or have it read {file}\n\
+        "{who}.\n{place}\nGive it the prompt word for word. If that is cut off or too long, have it \
+         read this file, which the user may have to allow: {file}\n\
          Change no file yourself meanwhile. Then hand in its reply, unchanged:"
     )
+}
+
+/// A review is worth nothing when the author writes it. The other roles are held by the tests.
+fn without_subagents(handout: &Handout, answer: &str) -> Option<String> {
+    let advice = match handout.role {
+        Role::Reviewer => {
+            format!("write no review yourself, and say so with: {answer} --unavailable 'REASON'")
+        }
+        _ => "play the role yourself, and tell the user so.".to_owned(),
+    };
+    handout.subagent.as_ref().map(|_| format!("If no other agent can be started, {advice}"))
 }
 
 impl Report {

@@ -58,6 +58,18 @@ fn the_calling_agent_is_told_whom_to_start_and_when_to_go_back() {
 }
 
 #[test]
+fn without_subagents_the_calling_agent_may_play_any_role_but_the_reviewer() {
+    let told =
+        |assignment| Stage::new("").call(List::of([Request::Ask(assignment)])).unwrap().text();
+    let text = told(assignment(Permit::Project));
+    assert!(text.contains("play the role yourself") && !text.contains("--unavailable"), "{text}");
+
+    let text = told(Assignment { role: Role::Reviewer, ..assignment(Permit::Nothing).on_a_copy() });
+    assert!(!text.contains("play the role") && text.contains("--unavailable 'REASON'"), "{text}");
+    assert!(text.contains("let it read the project itself"), "{text}");
+}
+
+#[test]
 fn an_agent_may_relay_an_answer_but_never_consent() {
     let stage = Stage::new("");
     let choice = Question::choice("Which?", vec!["tax".to_owned(), "fee".to_owned()]);
