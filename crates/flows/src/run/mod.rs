@@ -7,6 +7,7 @@ mod role;
 mod saved;
 #[cfg(test)]
 mod tests;
+mod unsettled;
 mod words;
 
 use std::marker::PhantomData;

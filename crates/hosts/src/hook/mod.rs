@@ -134,7 +134,12 @@ impl Call {
                 let stop = Stop { deadline, is_planning: is_planning(), is_unfinished };
                 let mut conversation = self.conversation()?;
                 let ruling = conversation.stop(stop)?;
-                return Ok(workflow::reply(&ruling, &self.place.root, &conversation));
+                return Ok(workflow::reply(
+                    &ruling,
+                    &self.place.root,
+                    &conversation,
+                    is_unfinished,
+                ));
             }
         }
         Ok(Reply::Nothing)

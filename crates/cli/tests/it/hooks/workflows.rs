@@ -1,4 +1,4 @@
-//! Stops while a workflow is unfinished.
+//! Stops during a workflow, and after one that fell short.
 
 use serde_json::json;
 
@@ -63,6 +63,37 @@ fn a_run_that_was_only_started_excuses_nothing() {
         assert!(chat.stops().sends_back(round).contains("test_new_fee"));
     }
     chat.stops().releases("STOP: 1 test broke");
+}
+
+#[test]
+fn the_user_is_told_of_a_role_that_was_left_unplayed() {
+    let project = shell_project();
+    let chat = Chat::begin(&project, "one");
+    chat.writes("notes", "The tax is 19.\n");
+    chat.stops().releases("PROCEED");
+    chat.prompts("/review-loop");
+    waits_for(&project.json("flow review Notes"), "reviewer");
+
+    chat.sends("stop", json!({"background_tasks": [{"type": "subagent"}]})).is_silent();
+    chat.stops().releases("unfinished: `review` waits for the reviewer");
+    project.run("flow abort");
+    chat.stops().is_silent();
+}
+
+#[test]
+fn what_a_failed_run_left_goes_to_the_user_until_the_files_change() {
+    let project = shell_project();
+    let chat = Chat::begin(&project, "one");
+    chat.writes("src/tax", "20");
+    waits_for(&project.json("flow review Tax"), "author");
+    project.json("flow answer --unavailable").ends("failed");
+
+    let stop = chat.stops();
+    assert!(!stop.sends_back("Do not finish its work by other means").contains("Fix the cause"));
+    chat.stops().says("STOP: 1 test broke").releases("ended on these files without success");
+
+    chat.writes("src/tax", "21");
+    chat.stops().sends_back("Fix the cause");
 }
 
 #[test]
