@@ -22,6 +22,8 @@ const NO_REPLY: &str = "No skill was saved, as this is not the user's reply to a
 const UNCLEAR: &str = "No skill was saved, as the reply is no plain yes or no. If it asks for a change, \
     propose the changed draft. If it is a no, call `learn_reject`. If it is about something else, let \
     the matter rest. Otherwise ask again:";
+const WHICH: &str = "No skill was saved, as a bare yes does not say which. End your turn with one of \
+    these alone, and ask about the next after that:";
 
 /// Answers a hook, with `gate` for the gate's own part in it.
 pub(super) fn around(call: &Call, event: Event, gate: impl FnOnce() -> Reply) -> Reply {
@@ -95,7 +97,8 @@ fn hear(chat: &Chat<'_>, library: &Library, awaited: &[String]) -> (Vec<String>,
     let obstacle = chat.obstacle(library.settings().is_strict, &pages(library, &asked));
     let followed = library.follow(message, &asked, obstacle.is_none());
     if followed.is_empty() {
-        return (questions(UNCLEAR, &asked), None);
+        let is_bare_yes = plain_answer(message) == Some(true);
+        return (questions(if is_bare_yes { WHICH } else { UNCLEAR }, &asked), None);
     }
     let (facts, advice): (Vec<_>, Vec<_>) =
         followed.into_iter().map(|one| told(one, obstacle)).unzip();
@@ -133,7 +136,8 @@ fn at_stop(chat: &Chat<'_>, verdict: Reply) -> Reply {
     let is_noted = chat.await_reply(&asked.iter().map(Proposal::id).collect::<Vec<_>>());
     let pages = pages(&library, &asked);
     let how = match chat.obstacle(library.settings().is_strict, &pages) {
-        None if is_noted => "reply yes.".to_owned(),
+        None if is_noted && asked.len() == 1 => "reply yes.".to_owned(),
+        None if is_noted => "reply \"yes to all\", or yes and a name.".to_owned(),
         _ => format!("run: {}", asked.iter().map(Proposal::command).collect::<Vec<_>>().join("; ")),
     };
     let fits = pages.len() <= MOST_SHOWN_BYTES;

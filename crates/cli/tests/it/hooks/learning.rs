@@ -83,6 +83,22 @@ fn a_yes_counts_only_as_the_users_next_message_after_that_question() {
 }
 
 #[test]
+fn the_reply_that_two_proposals_ask_for_is_one_that_counts() {
+    let project = with_a_draft();
+    let chat = Chat::with_a_proposal(&project);
+    let other = "---\nname: triage\ndescription: Sorts reports. Use when a bug is filed.\n---\n";
+    project.write("drafts/triage/SKILL.md", &format!("{other}1. Reproduce it.\n2. Label it.\n"));
+    assert_eq!(project.run("learn propose drafts/triage").code, 0);
+    let both = format!("{QUESTION} Save this as the project skill `triage`?");
+
+    chat.ends_with(&both).releases("unless you reply \"yes to all\"");
+    chat.says_yes(json!({})).informs("does not say which");
+    chat.ends_with(&both);
+    chat.sends("prompt", json!({"prompt": "yes to all"})).informs("Saved");
+    assert_eq!(project.learned(), [SAVED, ".agents/skills/triage/SKILL.md"]);
+}
+
+#[test]
 fn plan_mode_strict_consent_and_a_draft_too_long_to_show_take_no_yes() {
     let project = with_a_draft();
     let chat = Chat::with_a_proposal(&project);
