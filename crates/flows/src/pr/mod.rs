@@ -103,13 +103,10 @@ impl Pr {
             let labelled = publish::label(&target, pull, &mut done);
             return conclude(labelled.map(|()| (Status::Existing, summary)), &plan, None, &done);
         }
-        if let Some(obstacle) = plan.obstacle(target.git)? {
-            return Ok(refuse(&plan, None, &obstacle));
-        }
-        if plan.selection.files.is_empty() && plan.head == plan.fork {
-            let why = format!("There is no change to propose for {}.", plan.base);
+        if let Some(why) = plan.obstacle(target.git)?.or_else(|| plan.emptiness()) {
             return Ok(refuse(&plan, None, &why));
         }
+        words::repetition(&plan).into_iter().for_each(|warning| desk.note(warning));
         desk.progress("Checking the whole branch...");
         let check = Check::new(plan.against(), self.options.profile);
         self.phase = Phase::Checking(Box::new(plan));

@@ -32,6 +32,11 @@ pub(super) fn is_ours(body: &str) -> bool {
     around_section(body).is_some()
 }
 
+/// Whether `body` has a verdict of ours, and that is not of `commit`.
+pub(super) fn is_stale(body: &str, commit: &str) -> bool {
+    is_ours(body) && !body.contains(&format!(" checked {} against ", short(commit)))
+}
+
 fn around_section(body: &str) -> Option<(&str, &str)> {
     let lines: Vec<&str> = body.split_inclusive('\n').collect();
     let start = lines.iter().position(|line| line.trim_end() == START)?;

@@ -8,7 +8,7 @@ use super::files::{Files, Selection, Sorter, require_exclusions_to_match, unmatc
 use super::options::BRANCH_PREFIX;
 use super::secrets::{Search, refuse_committed};
 use super::target::Target;
-use super::{Options, earlier, specs};
+use super::{Options, earlier, page, specs};
 use crate::spec::Spec;
 use crate::{Against, Desk, Error, Result};
 
@@ -26,12 +26,15 @@ pub(super) struct Plan {
     pub from_branch: Option<String>,
     /// The commit at which the branch leaves the base.
     pub fork: String,
-    /// Those that are made already and not on the branch at GitHub, the newest first: an id and a subject each.
+    /// Those that are made already and in no open pull request, the newest first: an id and a subject each.
     pub commits: Vec<(String, String)>,
     pub selection: Selection,
     /// The id of the files that the branch will hold, as a receipt has it.
     pub tree: String,
     pub open_pull: Option<Pull>,
+    /// One that has put some of these commits into the base already, under other ids.
+    #[serde(default)]
+    pub merged_pull: Option<Pull>,
     /// The branch's commit on GitHub.
     pub pushed: Option<String>,
 }
@@ -76,26 +79,47 @@ impl Plan {
         for path in unmatched(&options.include, tree.entries.keys().chain(work.keys())) {
             desk.note(format!("--include {path:?} adds nothing; is it mistyped, or ignored?"));
         }
+        let (proposed, merged_pull) = match open_pull {
+            Some(_) => (git.log(&unsent)?, None),
+            None => (git.log(&[&head, "--not", &fork])?, target.merged_already(&head, &fork)?),
+        };
         Ok(Self {
             remote: target.remote.clone(),
             repository: client.repository().url.clone(),
             title: options.title(name)?,
             from_branch: git.branch()?,
-            commits: git.log(&unsent)?.into_iter().map(|it| (it.id, it.subject)).collect(),
+            commits: proposed.into_iter().map(|it| (it.id, it.subject)).collect(),
             tree: tree.id(),
             branch,
-            base,
             spec,
             head,
             fork,
             selection,
             open_pull,
+            merged_pull: merged_pull.filter(|pull| pull.base.name == base),
+            base,
             pushed,
         })
     }
 
+    /// Whether the open pull request lacks some of the work, or the verdict on what was pushed by hand.
     pub(super) fn has_news(&self) -> bool {
-        !(self.selection.files.is_empty() && self.commits.is_empty())
+        let body = self.open_pull.as_ref().and_then(|pull| pull.body.as_deref());
+        let lacks_verdict = self.pushed.as_ref() == Some(&self.head)
+            && body.is_some_and(|body| page::is_stale(body, &self.head));
+        lacks_verdict || !(self.selection.files.is_empty() && self.commits.is_empty())
+    }
+
+    /// Why there is nothing to propose, if that is so.
+    pub(super) fn emptiness(&self) -> Option<String> {
+        match &self.merged_pull {
+            _ if !self.selection.files.is_empty() => None,
+            Some(pull) if pull.head.sha == self.head => {
+                Some(format!("This branch was merged in {}, and has not changed since.", pull.url))
+            }
+            _ => (self.head == self.fork)
+                .then(|| format!("There is no change to propose for {}.", self.base)),
+        }
     }
 
     /// Why the branch cannot take the commit without losing one of its own.
@@ -111,13 +135,25 @@ impl Plan {
             Some(format!(
                 "Your branch {branch} has commits that HEAD lacks. Run `git switch {branch}`, or choose another name."
             ))
-        } else if is_apart(&self.pushed)? {
-            Some(format!(
-                "{branch} on GitHub has commits that HEAD lacks. Run `git pull --rebase --autostash {remote} {branch}`, or choose another name."
-            ))
+        } else if let (true, Some(pushed)) = (is_apart(&self.pushed)?, &self.pushed) {
+            Some(match self.was_rewritten(git, pushed)? {
+                true => format!(
+                    "{branch} was amended or rebased since it was pushed, and truegreen never forces a push. Run `git push --force-with-lease={branch}:{pushed} {remote} {branch}` yourself and then this again, or choose another name."
+                ),
+                false => format!(
+                    "{branch} on GitHub has commits that HEAD lacks. Run `git pull --rebase --autostash {remote} {branch}`, or choose another name."
+                ),
+            })
         } else {
             None
         })
+    }
+
+    /// Whether the user's own branch once stood at `pushed`. Pulling would then undo their rewriting.
+    fn was_rewritten(&self, git: &Git, pushed: &str) -> Result<bool> {
+        let moves = ["--walk-reflogs", &format!("refs/heads/{}", self.branch)];
+        Ok(self.from_branch.as_ref() == Some(&self.branch)
+            && git.log(&moves)?.iter().any(|commit| commit.id == pushed))
     }
 
     /// The whole branch as it will be, which is the working tree unless something is left out.

@@ -1,7 +1,7 @@
 //! Where the pull request goes: the remote, its repository on GitHub, and what that holds.
 
 use truegreen_core::excerpt;
-use truegreen_github::{Client, Remote, Server};
+use truegreen_github::{Client, Pull, Remote, Server};
 use truegreen_system::{Git, Login};
 
 use crate::{Desk, Error, Result};
@@ -59,6 +59,14 @@ impl<'a> Target<'a> {
                 format!("{branch} on GitHub is at a commit that {} did not send", self.remote);
             Error::new("remote", message, "try again, and check where the remote fetches from")
         })
+    }
+
+    /// The pull request that squashed or rebased the current branch, whose commits then still look new.
+    pub(super) fn merged_already(&self, head: &str, fork: &str) -> Result<Option<Pull>> {
+        let Some(branch) = self.git.branch()?.filter(|_| head != fork) else { return Ok(None) };
+        let Some(pull) = self.client.find_merged_pull(&branch)? else { return Ok(None) };
+        let own = self.git.log(&[head, "--not", fork])?;
+        Ok(own.iter().any(|commit| commit.id == pull.head.sha).then_some(pull))
     }
 
     /// The commit at which `head` left `base`.

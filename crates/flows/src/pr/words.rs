@@ -43,12 +43,22 @@ pub(super) fn question(plan: &Plan, verdict: &Verdict) -> String {
     [
         block(&format!("Commit \"{}\" to {branch}", plan.title), files),
         block("Commits that are made already, and go with it", commits),
+        repetition(plan).map(|warning| warning + "\n\n").unwrap_or_default(),
         left_out(plan),
         spec.collect(),
         judgement(verdict),
         format!("Push {branch} to {}, and {action}?", line(repository)),
     ]
     .concat()
+}
+
+pub(super) fn repetition(plan: &Plan) -> Option<String> {
+    let Plan { remote, base, .. } = plan;
+    let (url, last) = plan.merged_pull.as_ref().map(|it| (line(&it.url), short(&it.head.sha)))?;
+    Some(format!(
+        "The commits up to {last} were merged in {url}, and would be proposed again. \
+         `git fetch {remote} && git rebase --autostash --onto {remote}/{base} {last}` drops them."
+    ))
 }
 
 pub(super) fn judgement(verdict: &Verdict) -> String {

@@ -111,10 +111,20 @@ impl Client<'_> {
 
     /// The open one from this repository's `branch`, whatever its base.
     pub fn find_open_pull(&self, branch: &str) -> Result<Option<Pull>> {
+        Ok(self.pulls_from(branch, "open")?.into_iter().next())
+    }
+
+    /// The latest from this repository's `branch` that was merged.
+    pub fn find_merged_pull(&self, branch: &str) -> Result<Option<Pull>> {
+        Ok(self.pulls_from(branch, "closed")?.into_iter().find(|pull| pull.merged_at.is_some()))
+    }
+
+    fn pulls_from(&self, branch: &str, state: &str) -> Result<Vec<Pull>> {
         let owner = self.repository().slug.owner();
-        let pulls: Vec<Pull> =
-            self.get(&format!("pulls?state=open&head={owner}:{}", encoded(branch)))?;
-        Ok(pulls.into_iter().find(|pull| pull.head.name == branch))
+        let mut pulls: Vec<Pull> =
+            self.get(&format!("pulls?state={state}&head={owner}:{}", encoded(branch)))?;
+        pulls.retain(|pull| pull.head.name == branch);
+        Ok(pulls)
     }
 
     pub fn set_pull_body(&self, number: u64, body: &str) -> Result<()> {

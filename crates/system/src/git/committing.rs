@@ -12,6 +12,7 @@ use crate::{Entry, Error, Result, process};
 /// A hook may run a whole test suite.
 const TIME_WITH_HOOKS: Duration = Duration::from_secs(3600);
 const MOST_LINES_OF_FAILURE: usize = 15;
+const ADD: [&str; 5] = ["update-index", "--add", "--replace", "-z", "--stdin"];
 const REMOVE: [&str; 4] = ["update-index", "--force-remove", "-z", "--stdin"];
 
 /// Each path's new entry, or `None` for one that is deleted.
@@ -40,8 +41,21 @@ impl Git {
     }
 
     /// Commits these files as they are on the disk, or as deleted, and nothing else that is staged.
-    /// The user's index is left for [`Git::stage`].
+    /// What a hook adds to the commit is left for [`Git::stage`].
     pub fn commit_only(&self, files: &Files, message: &str) -> Result<()> {
+        let (head, staged) = (self.commit("HEAD")?, self.staged_snapshot(None)?.entries);
+        let committed = self.commit_in_a_copy(files, message);
+        process::despite_interrupt(|| {
+            if committed.is_err() && self.commit("HEAD")? == head {
+                let before = files.keys().map(|path| (path.clone(), staged.get(path).cloned()));
+                // What failed first says more than this, which may fail for the same reason.
+                _ = self.stage(&before.collect());
+            }
+            committed
+        })
+    }
+
+    fn commit_in_a_copy(&self, files: &Files, message: &str) -> Result<()> {
         let folder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
         let index = folder.path().join("index");
         // A copy keeps what a sparse checkout has marked, without which hooks would see deletions.
@@ -55,9 +69,13 @@ impl Git {
             succeed(command, input)
         };
         in_copy(&["read-tree", "--reset", "HEAD"], Vec::new())?;
-        in_copy(&REMOVE, listed(files, Option::is_none))?;
-        let add = ["update-index", "--add", "--replace", "-z", "--stdin"];
-        in_copy(&add, listed(files, Option::is_some))?;
+        for (update, paths) in
+            [(&REMOVE[..], listed(files, Option::is_none)), (&ADD, listed(files, Option::is_some))]
+        {
+            in_copy(update, paths.clone())?;
+            // The commit can outlive a killed run. An index that lacked it would stage its reversal.
+            succeed(self.command_with_hooks(update), paths)?;
+        }
         let mut commit = self.command_with_hooks(&["commit", "--quiet", "--message", message]);
         commit.env("GIT_INDEX_FILE", &index);
         with_hooks(commit, "commit")

@@ -116,10 +116,48 @@ fn a_run_that_is_killed_or_interrupted_after_its_commit_resumes() {
         let line = "echo $$ >\"$OUTSIDE/pid\"; exec \"$TRUEGREEN\" flow pr tip --yes";
         let ran = Ran::from(project.command("sh").args(["-c", line]).output().unwrap());
         assert_eq!((ran.code, github.writes()), (code, vec![]), "{}", ran.stderr);
+        assert_eq!(project.sh("git status --porcelain"), "", "the index must have the commit");
         publish(&project, "created");
         assert_eq!(
             (commits(&project), project.sh("git status --porcelain")),
             ("feat: tip".into(), "".into())
         );
     }
+}
+
+#[test]
+fn a_commit_that_a_hook_refuses_leaves_what_was_staged() {
+    let Some((project, _github)) = shop() else { return };
+    project.sh("printf 1 >src/tip; git add src/tip; printf 2 >src/tip");
+    let before = project.sh("git ls-files -s");
+    hook(&project, "pre-commit", "exit 1");
+    publish(&project, "unfinished");
+    assert_eq!(project.sh("git ls-files -s"), before);
+}
+
+#[test]
+fn a_verdict_that_is_of_an_earlier_commit_is_replaced() {
+    let Some((project, github)) = shop() else { return };
+    publish(&project, "created");
+    project.sh("printf 1 | tee src/vat >cases/vat; git add .; git commit -q --amend --no-edit");
+    publish(&project, "refused").says("git push --force-with-lease=feat/tip:");
+
+    project.sh("git push -qf ../hub/shop.git feat/tip");
+    github.fail("PATCH pulls/1", 1, Fault::Status(422));
+    publish(&project, "unfinished");
+    publish(&project, "updated");
+    assert!(the_pull(&github)["body"].as_str().unwrap().contains("4 passed"));
+    publish(&project, "existing");
+}
+
+#[test]
+fn a_branch_that_was_squashed_is_not_proposed_again_unnoticed() {
+    let Some((project, github)) = shop() else { return };
+    publish(&project, "created");
+    github.edit_pull(json!({"number": 1, "state": "closed", "merged_at": "2026-05-14T12:00:00Z"}));
+    publish(&project, "refused").says("was merged in").says("/pull/1");
+
+    project.write("notes.md", "More.");
+    let asking = project.json("flow pr notes").ends("needs_person");
+    asking.says("proposed again").says("git rebase --autostash --onto").says(" feat: tip");
 }
