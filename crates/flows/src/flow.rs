@@ -40,12 +40,8 @@ macro_rules! flows {
                 match *self { $(Self::$variant(ref flow) => flow.site(),)* }
             }
 
-            fn abandon(&self, desk: &Desk<'_>) -> Option<String> {
-                match *self { $(Self::$variant(ref flow) => flow.abandon(desk),)* }
-            }
-
-            fn clear_away(&self) {
-                match *self { $(Self::$variant(ref flow) => flow.clear_away(),)* }
+            fn clear_away(&self, desk: &Desk<'_>) {
+                match *self { $(Self::$variant(ref flow) => flow.clear_away(desk),)* }
             }
         }
     };

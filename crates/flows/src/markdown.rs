@@ -43,6 +43,17 @@ pub(crate) fn prose(text: &str) -> String {
     Vec::from_iter(words).join(" ")
 }
 
+/// A block quote that keeps the lines and the bullets of `text`, and is otherwise as [`prose`].
+pub(crate) fn quote(text: &str) -> String {
+    // A secret can span lines.
+    let text = redact(&plain(text));
+    let lines = text.trim().lines().map(|line| match line.trim().split_once(' ') {
+        Some(("-" | "*" | "•", item)) => format!("> - {}", prose(item)),
+        _ => format!("> {}", prose(line)),
+    });
+    lines.map(|line| format!("{}\n", line.trim_end())).collect()
+}
+
 /// The items are Markdown already.
 pub(crate) fn list(items: impl Iterator<Item = String>) -> String {
     let mut items: Vec<String> = items.collect();
@@ -76,6 +87,14 @@ mod tests {
         ] {
             assert_eq!(prose(text), text);
         }
+    }
+
+    #[test]
+    fn a_quote_keeps_its_paragraphs_and_bullets_and_no_heading() {
+        let text = "They catch:\r\n- a lost check\n  * `fee` of @you\n\n## Validation\n---\n";
+        let quoted =
+            "> They catch:\n> - a lost check\n> - `fee` of `@you`\n>\n> `##` Validation\n> `---`\n";
+        assert_eq!(quote(text), quoted);
     }
 
     #[test]

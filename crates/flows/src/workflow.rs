@@ -41,13 +41,8 @@ pub trait Workflow: Serialize + DeserializeOwned {
         None
     }
 
-    /// Clears away what it made for itself, as its run is aborted. Returns what to tell of the rest.
-    fn abandon(&self, _desk: &Desk<'_>) -> Option<String> {
-        None
-    }
-
-    /// Removes what it made outside the project and the run's folder, however the run ends.
-    fn clear_away(&self) {}
+    /// Removes what it made for itself, however the run ends. `desk` is on the user's project.
+    fn clear_away(&self, _desk: &Desk<'_>) {}
 }
 
 /// A folder that a workflow made for itself.

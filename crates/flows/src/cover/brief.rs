@@ -25,7 +25,7 @@ pub(super) struct Proposal {
     /// With `tests`: every file that you added or changed, from within `snapshot`.
     #[serde(default)]
     pub files: Vec<String>,
-    /// With `tests`: the pull request's title, on one line.
+    /// With `tests`: the pull request's title, on one line, with no link and none of `@#[<`.
     #[serde(default)]
     pub title: String,
     /// The risky behavior that you chose, in a few plain sentences.
@@ -55,7 +55,7 @@ impl Proposal {
             || title.contains("gh-") && title.contains(char::is_numeric)
         {
             return Some(
-                "`title` must be one line, with no link, mention, issue number or bracket".into(),
+                "`title` must be one line, with no link, no issue number and none of `@#[<`".into(),
             );
         }
         let fields = [

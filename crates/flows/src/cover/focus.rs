@@ -18,17 +18,29 @@ impl Focus {
     pub(super) fn narrow(&self, lines: &mut MergedLines, merges: &[Merge], snapshot: &dyn Files) {
         // In a sentence, `api` may be only a word.
         let is_path = |word: &&String| {
-            (self.0.len() == 1 || word.contains(['/', '.']))
-                && snapshot.paths().iter().any(|path| names(word, path))
+            (self.0.len() == 1 || word.contains(['/', '.'])) && is_in(snapshot, word)
         };
-        let is_number =
-            |word: &&String| word.strip_prefix('#').is_some_and(|it| it.parse::<u64>().is_ok());
         let paths: Vec<&String> = self.0.iter().filter(is_path).collect();
-        let pulls: Vec<&String> = self.0.iter().filter(is_number).collect();
+        let pulls: Vec<&String> = self.0.iter().filter(|word| is_number(word)).collect();
+        let is_wanted = |merge: &Merge| pulls.iter().any(|number| merge.has_number(number));
         lines.retain(|path, lines| {
-            lines.retain(|_, merge| pulls.is_empty() || pulls.contains(&&merges[*merge].name));
+            lines.retain(|_, merge| pulls.is_empty() || is_wanted(&merges[*merge]));
             !lines.is_empty() && (paths.is_empty() || paths.iter().any(|word| names(word, path)))
         });
+    }
+
+    /// What to tell of each number or path that names nothing, as it may be mistyped.
+    pub(super) fn misses(&self, merges: &[Merge], snapshot: &dyn Files) -> Vec<String> {
+        let each = self.0.iter().filter_map(|word| match () {
+            () if is_number(word) && !merges.iter().any(|merge| merge.has_number(word)) => {
+                Some(format!("{word} is not among the merges that were read"))
+            }
+            () if word.contains('/') && !is_in(snapshot, word) => {
+                Some(format!("{word:?} names no file or folder, so it limits nothing"))
+            }
+            () => None,
+        });
+        each.collect()
     }
 
     /// Whether one of its words is part of the function's name, or of its file's path.
@@ -37,6 +49,14 @@ impl Focus {
         let mut parts = whole.flat_map(|name| name.split(['_', '-']).chain([name]));
         parts.any(|part| part.len() > 2 && self.0.iter().any(|it| it.eq_ignore_ascii_case(part)))
     }
+}
+
+fn is_number(word: &str) -> bool {
+    word.strip_prefix('#').is_some_and(|it| it.parse::<u64>().is_ok())
+}
+
+fn is_in(snapshot: &dyn Files, word: &str) -> bool {
+    snapshot.paths().iter().any(|path| names(word, path))
 }
 
 fn names(word: &str, path: &str) -> bool {
@@ -68,5 +88,23 @@ mod tests {
             Focus::new(text).narrow(&mut lines, &merges, &snapshot);
             assert_eq!(Vec::from_iter(lines.keys()), kept, "{text}");
         }
+    }
+
+    #[test]
+    fn a_commit_has_its_pull_requests_number_and_what_names_nothing_is_told() {
+        let snapshot = MemoryFiles::from_iter([("api/tax.py", "")]);
+        let merges = [
+            ("a1b2c3d", "Add tax (#7)"),
+            ("b2c3d4e", "Merge pull request #8 from acme/tip"),
+            ("#12", "Revert (#9)"),
+        ];
+        let merges = merges.map(|(name, title)| Merge {
+            name: name.to_owned(),
+            title: title.to_owned(),
+            ..Merge::default()
+        });
+        let misses = Focus::new("#7 #8 #9 #12 api/ api/tux.py").misses(&merges, &snapshot);
+        let words = misses.iter().filter_map(|miss| miss.split(' ').next());
+        assert_eq!(Vec::from_iter(words), ["#9", "\"api/tux.py\""]);
     }
 }

@@ -21,6 +21,19 @@ pub(super) struct Merge {
     pub files: Vec<MergedFile>,
 }
 
+impl Merge {
+    /// `number` is such as `#12`. A commit has it where GitHub puts it in the subject.
+    pub(super) fn has_number(&self, number: &str) -> bool {
+        match self.name.starts_with('#') {
+            true => self.name == number,
+            false => {
+                self.title.ends_with(&format!("({number})"))
+                    || self.title.starts_with(&format!("Merge pull request {number} "))
+            }
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct MergedFile {
     pub path: String,

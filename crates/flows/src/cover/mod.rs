@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use self::brief::Proposal;
 pub use self::inside::carry_out;
 pub use self::options::Options;
-use self::run::{PATCH_FILE, Run};
+use self::run::Run;
 use crate::{Desk, Event, Reply, Request, Result, Site, Workflow};
 
 #[derive(Serialize, Deserialize)]
@@ -73,16 +73,11 @@ impl Workflow for Cover {
         self.run.as_ref()?.site()
     }
 
-    fn abandon(&self, desk: &Desk<'_>) -> Option<String> {
-        match &self.run {
-            Some(run) => run.clear_away(),
-            None => Run::clear_away_unsaved(desk),
+    fn clear_away(&self, desk: &Desk<'_>) {
+        let Some(run) = &self.run else { return Run::clear_away_unsaved(desk) };
+        run.clear_away();
+        if let Some(patch) = run.untold_patch(desk) {
+            desk.note(format!("the tests were proved, and are kept in {}", patch.display()));
         }
-        let patch = desk.run_folder().join(PATCH_FILE);
-        patch.exists().then(|| format!("Its tests were proved, and are kept in {}", patch.display()))
-    }
-
-    fn clear_away(&self) {
-        self.run.iter().for_each(Run::clear_away);
     }
 }

@@ -8,7 +8,7 @@ use super::baseline::short;
 use super::brief::Proposal;
 use super::proof::{Proof, RUNS};
 use super::record::Record;
-use crate::markdown::{code, list, prose};
+use crate::markdown::{code, list, quote};
 
 /// Ends each commit message.
 pub(super) const SIGNATURE: &str = "Generated-by: truegreen flow cover";
@@ -25,12 +25,12 @@ impl Page {
             format!("{} ({})", code(&file.path), if file.is_new { "added" } else { "updated" })
         });
         let sections = [
-            ("Risky behavior now covered", quoted(&proposal.risk) + &closed(record, proof)),
+            ("Risky behavior now covered", quote(&proposal.risk) + "\n" + &closed(record, proof)),
             ("Test files added/updated", list(files)),
             ("Validation", validation(record, proof)),
             (
                 "Why these tests materially reduce regression risk",
-                quoted(&proposal.why) + &kills(proof),
+                quote(&proposal.why) + "\n" + &kills(proof),
             ),
         ];
         let sections =
@@ -47,10 +47,6 @@ impl Page {
         );
         Self { title, body, message }
     }
-}
-
-fn quoted(words: &str) -> String {
-    format!("> {}\n\n", prose(words))
 }
 
 fn closed(record: &Record, proof: &Proof) -> String {

@@ -51,13 +51,18 @@ impl Surveyor<'_> {
             survey.merges.truncate(MOST_MERGES);
             desk.note(format!("only the latest {MOST_MERGES} merges were read"));
         }
-        desk.progress(format!("Read {}", count(survey.merges.len(), "merge")));
+        desk.progress(format!(
+            "Read {} into {}",
+            count(survey.merges.len(), "merge"),
+            origin.default_branch()
+        ));
         if survey.merges.is_empty() {
             return Ok(survey);
         }
         let head = origin.fetch(commit, self.baselines)?;
         let baseline = Baseline::open(self.baselines, &head)?;
         let mut lines = merges::place(&mut survey.merges, &baseline);
+        focus.misses(&survey.merges, &baseline).into_iter().for_each(|miss| desk.note(miss));
         focus.narrow(&mut lines, &survey.merges, &baseline);
         if lines.is_empty() {
             return Ok(survey);

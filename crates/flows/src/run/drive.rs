@@ -104,9 +104,6 @@ impl<'a, W: Workflow> Run<'a, W> {
                 summary += "\n`truegreen flow abort --undo` puts them back, keeping a patch.";
             }
         }
-        if let (Ok(workflow), Ok(desk)) = (self.workflow(), self.own_desk()) {
-            summary.extend(workflow.abandon(&desk).map(|words| format!("\n{words}")));
-        }
         if undo || !self.saved.has_ended() {
             self.end(Outcome::new(Ending::Aborted, summary))?;
         }
@@ -210,8 +207,8 @@ impl<'a, W: Workflow> Run<'a, W> {
         self.take_log();
         self.transcript.entry("End", &outcome.summary);
         // A state that this version cannot read must still be possible to abort.
-        if let Ok(workflow) = self.workflow() {
-            workflow.clear_away();
+        if let (Ok(workflow), Ok(desk)) = (self.workflow(), self.own_desk()) {
+            workflow.clear_away(&desk);
         }
         // These hold prompts and replies that were not redacted.
         (self.saved.state, self.saved.sessions) = Default::default();

@@ -25,8 +25,7 @@ pub(super) fn audit(
     listed: &[String],
     baseline: &dyn Files,
 ) -> Vec<Refusal> {
-    let listed: BTreeSet<&str> =
-        listed.iter().map(|path| path.trim().trim_start_matches("./")).collect();
+    let listed: BTreeSet<&str> = listed.iter().map(|path| meant(path, changes)).collect();
     let mut refusals = Vec::new();
     if changes.is_empty() {
         refusals.push(Refusal::new(Reason::Empty, "no file was changed"));
@@ -43,10 +42,21 @@ pub(super) fn audit(
     refusals.extend(idle.map(|path| Refusal::of(Reason::Unchanged, path, what)));
     refusals.extend(oversize(changes).map(|what| Refusal::new(Reason::Oversized, what)));
 
-    let is_readable = |change: &&Difference| change.after.as_ref().is_some_and(fits);
+    let is_readable = |change: &&Difference| {
+        let was_link = change.before.as_ref().is_some_and(|before| before.mode == Mode::Symlink);
+        !was_link && change.after.as_ref().is_some_and(fits)
+    };
     let readable: Vec<&Difference> = changes.iter().filter(is_readable).collect();
     refusals.extend(weakening::find(&readable, baseline));
     refusals
+}
+
+/// The agent starts beside the snapshot, and so may well give a path from there, or a whole one.
+fn meant<'a>(listed: &'a str, changes: &[Difference]) -> &'a str {
+    let given = listed.trim().trim_start_matches("./");
+    let within = given.split_once("snapshot/").map(|(_, within)| within);
+    let is_changed = |path: &&str| changes.iter().any(|change| change.path == *path);
+    [given].into_iter().chain(within).find(is_changed).unwrap_or(given)
 }
 
 fn fits(content: &Content) -> bool {

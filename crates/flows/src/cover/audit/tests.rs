@@ -91,7 +91,11 @@ fn a_rust_file_may_change_in_its_test_items_alone() {
         ("a + 1", "a + 2"),
         ("\"a\nb\"", "\"a\n\nb\""),
         ("pub fn", "#[cfg(test)]\npub fn"),
+        ("pub fn", "#![cfg(test)]\npub fn"),
+        ("pub fn", "#[cfg(not(test))]\npub fn"),
         ("#[cfg(test)]\n", ""),
+        ("#[cfg(test)]", "#[cfg_attr(test, allow(unused))]"),
+        ("#[cfg(test)]", "#[test]\nfn loose() {}\npub fn more() {}\n#[cfg(test)]"),
         ("#[cfg(test)]", "#[cfg(any(test, unix))]"),
         ("#[cfg(test)]", "pub fn more() {}\n#[cfg(test)]"),
     ] {
@@ -106,6 +110,10 @@ fn the_list_must_be_exactly_the_changes() {
     assert_eq!(with_list(&changes, &["tests/test_a.py"]), [Unlisted]);
     assert_eq!(with_list(&changes[..1], &["tests/test_a.py", "../tests/test_b.py"]), [Unchanged]);
     assert_eq!(with_list(&[], &[]), [Empty]);
+    let from_outside = ["snapshot/tests/test_a.py", "/tmp/draft/snapshot/tests/data/a.csv"];
+    assert_eq!(with_list(&changes, &from_outside), []);
+    let own_folder = "snapshot/test_a.py";
+    assert_eq!(with_list(&[added(own_folder, TEST)], &[own_folder]), []);
 }
 
 #[test]
@@ -156,7 +164,8 @@ fn any_weakening_is_refused() {
 
 #[test]
 fn what_cannot_be_read_as_tests_may_only_gain_lines() {
-    for path in ["spec/cart_spec.rb", "tests/data/cases.csv", "tests/helpers.py"] {
+    for path in ["spec/cart_spec.rb", "tests/data/cases.csv", "tests/helpers.py", "shop/ab_test.py"]
+    {
         assert_eq!(reasons(&[edited(path, "a\nb\n", "a\nc\nb\n")]), [], "{path}");
         assert_eq!(reasons(&[edited(path, "a\nb\n", "a\nc\n")]), [Weakened], "{path}");
     }
@@ -169,4 +178,43 @@ fn a_credential_is_not_published() {
     let token = ["ghp", "R8xK2mQ9vL4nB7cW1zT5yH3jF6dS0aPeGuIo"].join("_");
     assert_eq!(reasons(&[added("tests/data/a.txt", &token)]), [Secret]);
     assert_eq!(reasons(&[added("tests/data/a.txt", "password = \"hunter2-and-more\"")]), []);
+}
+
+#[test]
+fn a_test_is_not_weakened_by_way_of_what_it_uses() {
+    let old = "from shop import fee\n\nCASES = [(1, 5), (20, 0)]\n\n\n\
+        def check(a, b):\n    assert fee(a) == b\n\n\n\
+        def test_fee():\n    for a, b in CASES:\n        check(a, b)\n";
+    let judged = |after: String| reasons(&[edited("tests/test_fee.py", old, &(after + NEW_TEST))]);
+    assert_eq!(judged(old.replace("(20, 0)", "(20, 0), (9, 5)")), []);
+    let through: Vec<&str> = [
+        ("assert fee(a) == b", "fee(a)"),
+        ("== b", "is not None"),
+        (", (20, 0)", ""),
+        ("\n\nCASES", "\n\nfee = lambda a: 5 if a < 10 else 0\nCASES"),
+    ]
+    .into_iter()
+    .filter_map(|(from, to)| (judged(old.replace(from, to)) != [Weakened]).then_some(from))
+    .collect();
+    assert_eq!(through, [""; 0]);
+}
+
+#[test]
+fn a_case_may_join_an_old_table() {
+    let go = "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\
+        \tfor _, it := range []struct{ in, want int }{\n\t\t{1, 5},\n\t} {\n\
+        \t\tif got := Fee(it.in); got != it.want {\n\t\t\tt.Errorf(\"got %d\", got)\n\t\t}\n\t}\n}\n";
+    let python = "import pytest\nfrom shop import fee\n\n\n\
+        @pytest.mark.parametrize(\"a, b\", [(1, 5)])\ndef test_fee(a, b):\n    assert fee(a) == b\n";
+    let script = "import { fee } from './shop.js';\n\n\
+        test.each([[1, 5]])('fee of %i', (a, b) => {\n  expect(fee(a)).toBe(b);\n});\n";
+    for (path, old, case, cases) in [
+        ("shop_test.go", go, "{1, 5},", "{1, 5},\n\t\t{10, 0},"),
+        ("test_shop.py", python, "(1, 5)", "(1, 5), (10, 0)"),
+        ("shop.test.js", script, "[1, 5]", "[1, 5], [10, 0]"),
+    ] {
+        let more = old.replace(case, cases);
+        assert_eq!(reasons(&[edited(path, old, &more)]), [], "{path}");
+        assert_eq!(reasons(&[edited(path, &more, old)]), [Weakened], "{path}");
+    }
 }

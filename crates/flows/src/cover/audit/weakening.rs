@@ -52,7 +52,9 @@ pub(super) fn find(changes: &[&Difference], baseline: &dyn Files) -> Vec<Refusal
 /// No reading can tell what an edit to a helper, a fixture or an unknown language does to a test.
 fn is_rewritten_unseen(change: &Difference, code: &CodeChange) -> bool {
     let path = &change.path;
+    // `ab_test.py` may be production code, for all that its name says.
     let is_read = role(path) != Role::TestSupport
+        && code.before().any(|file| file.path == *path && !file.tests.is_empty())
         && code.after().any(|file| file.path == *path)
         && code.not_analysed.iter().all(|gap| gap.path != *path);
     if is_read || !role(path).is_for_tests() {

@@ -84,6 +84,14 @@ impl Origin for Local<'_> {
     }
 
     fn merges(&self, commit: &str, since: Timestamp) -> Result<Vec<Merge>> {
+        let branch = &self.branch;
+        if let Some(fetched) = self.git.commit(&format!("refs/remotes/origin/{branch}"))?
+            && !self.git.is_ancestor(&fetched, commit)?
+        {
+            self.desk.note(format!(
+                "origin/{branch} has commits that {branch} lacks, and they were not read"
+            ));
+        }
         let landings = self.git.landings(commit, since.as_second(), MOST_MERGES + 1)?;
         let each = landings.into_iter().map(|landing| {
             let name = landing.id[..7].to_owned();

@@ -4,7 +4,7 @@ use truegreen_core::count;
 use truegreen_engine::study::Inquiry;
 use truegreen_system::{Difference, Snapshot};
 
-use super::{LISTING_FILE, Run, head_of};
+use super::{LISTING_FILE, PATCH_FILE, Run, head_of};
 use crate::cover::audit::audit;
 use crate::cover::baseline::{Baseline, short, written};
 use crate::cover::bench::Bench;
@@ -133,7 +133,9 @@ impl Run {
             let tip = origin.commit_of(&self.record.branch)?;
             if latest == head.commit || tip.is_some() {
                 let (tree, branch) = (baseline.tree_with(changes)?, self.record.branch.clone());
-                let (baseline, head, is_draft) = (&baseline, &head, self.config.draft);
+                // Read anew, so that a run can go on where the repository has no drafts.
+                let is_draft = truegreen_engine::user_settings()?.cover.draft;
+                let (baseline, head) = (&baseline, &head);
                 let delivery = Delivery {
                     baseline,
                     head,
@@ -191,7 +193,7 @@ impl Run {
             is_new: change.before.is_none(),
         });
         self.record.files = files.collect();
-        let patch = self.record.patch.insert(desk.run_folder().join("tests.patch"));
+        let patch = self.record.patch.insert(desk.run_folder().join(PATCH_FILE));
         fs_err::write(patch, baseline.vault.patch_to(&baseline.tree_with(changes)?)?)?;
         let proof = self.record.proof.as_ref().ok_or(Error::OutOfStep("tests without a proof"))?;
         let page = Page::of(proposal, &self.record, proof);

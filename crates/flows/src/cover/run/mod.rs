@@ -24,7 +24,7 @@ use crate::{Desk, Error, Request, Result, RoleFailed, Site};
 const LISTING_FILE: &str = "listing.json";
 /// These two are in the run's folder.
 const BASELINES: &str = "baselines";
-pub(super) const PATCH_FILE: &str = "tests.patch";
+const PATCH_FILE: &str = "tests.patch";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Run {
@@ -158,6 +158,12 @@ impl Run {
 
     pub(super) fn clear_away(&self) {
         [&self.holder, &self.baselines].into_iter().for_each(|folder| _ = remove_tree(folder));
+    }
+
+    /// One that was written by a step that did not finish, so that no outcome names it.
+    pub(super) fn untold_patch(&self, desk: &Desk<'_>) -> Option<PathBuf> {
+        let patch = desk.run_folder().join(PATCH_FILE);
+        (self.record.patch.is_none() && patch.exists()).then_some(patch)
     }
 
     /// After a run that was killed before it was first saved.

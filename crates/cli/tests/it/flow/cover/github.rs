@@ -62,7 +62,7 @@ fn it_opens_one_pull_request_and_a_repeat_returns_it() {
             ]
         );
         for part in [
-            "Fixes `#\u{2060}7,` cc `@somebody` `##` Validation `<img` `src=x>`",
+            "Fixes `#\u{2060}7,` cc `@somebody`\n> `##` Validation\n> `<img` `src=x>`",
             "- `fee` in `shop.py`, from #1",
             "pytest` in tier `python`: passed",
             "3 tests passed",
@@ -160,6 +160,29 @@ fn lasting_faults_are_reported_and_the_run_goes_on_without_the_agent() {
     let ran = project.json("flow next").covers("success", "created");
     assert_eq!((ran.at("/details/commit"), turns(&project).len()), (&*pushed, 1));
     is_proposed(&github);
+}
+
+#[test]
+fn where_drafts_are_refused_the_run_goes_on_without_one() {
+    let Some((project, github)) = hosted(shop(), "") else { return };
+    let config = "repository = 'acme/shop'\npublish = true";
+    configure(&project, &format!("{config}\ndraft = true"));
+    github.set(json!({"has_drafts": false}));
+    good_story().play(&project, Driver::Command, &["cover"]).fails_as("github_refused", 2);
+    configure(&project, config);
+    project.json("flow next").covers("success", "created");
+}
+
+#[test]
+fn an_aborted_run_leaves_its_proved_tests_and_no_snapshot() {
+    let Some((project, github)) = hosted(shop(), "") else { return };
+    let copies =
+        || project.sh("find \"$TMPDIR\" \"$HOME\" -name 'truegreen-cover-*' -o -name baselines");
+    github.fail("POST pulls", 1, Fault::Status(422));
+    good_story().play(&project, Driver::Command, &["cover"]).fails_as("github_refused", 2);
+    assert_eq!(copies().lines().count(), 2, "{}", copies());
+    project.json("flow abort").says("tests.patch");
+    assert_eq!(copies(), "");
 }
 
 #[test]

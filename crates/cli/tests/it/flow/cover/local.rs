@@ -160,6 +160,14 @@ fn with_no_material_gap_no_agent_is_asked() {
 }
 
 #[test]
+fn a_default_branch_that_is_behind_its_remote_is_named() {
+    let project = with_history(&[("a.txt", "")], &[("b.txt", "")]);
+    project.sh("git update-ref refs/remotes/origin/main main; git reset -q --hard main^");
+    let ran = project.json("flow cover --local --no-sandbox").covers("success", "no-gap");
+    ran.says("origin/main has commits that main lacks");
+}
+
+#[test]
 fn tests_that_cannot_run_are_not_taken_for_no_gap() {
     require!("pytest");
     let project = shop_with(&[("conftest.py", "import installed_by_setup\n")]);

@@ -93,11 +93,16 @@ fn a_baseline_that_the_calling_agent_altered_is_not_used() {
 }
 
 #[test]
-fn an_aborted_run_leaves_no_copy_of_the_target() {
-    require!("pytest");
+fn a_killed_run_that_is_aborted_leaves_no_copy_of_the_target() {
     let project = shop();
     let copies = || project.sh("ls \"$TMPDIR\" | grep truegreen-cover || true");
-    assert_eq!(project.json("flow cover --local").code, 4);
+    // It is killed while it measures, before anything of the run is saved.
+    configure(
+        &project,
+        &format!("setup = 'kill -KILL $(cat {})'", project.outside("pid").display()),
+    );
+    let line = "echo $$ >\"$OUTSIDE/pid\"; exec \"$TRUEGREEN\" flow cover --local --no-sandbox";
+    assert_eq!(project.command("sh").args(["-c", line]).output().unwrap().status.code(), None);
     assert_ne!(copies(), "");
     assert_eq!(project.json("flow abort").code, 0);
     assert_eq!(copies(), "");
