@@ -11,6 +11,7 @@ mod patch;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod uncommitted;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;

@@ -65,40 +65,4 @@ impl Project {
             () => (then.index != now.index).then_some(Move::Staged),
         })
     }
-
-    /// What was uncommitted at a checkpoint, as a patch on its commit.
-    pub fn uncommitted_at(&self, checkpoint: &Checkpoint) -> Result<String> {
-        let (then, committed) = (self.snapshot_at(checkpoint)?, self.committed(checkpoint.rev())?);
-        let mut patch = String::new();
-        for path in then.changes_from(&committed).into_keys() {
-            let read = |side: &crate::Snapshot| -> Result<Option<super::Content>> {
-                let Some(entry) = side.entries.get(&path) else { return Ok(None) };
-                let bytes = self.read_recorded(&path, entry, u64::MAX)?;
-                Ok(bytes.map(|bytes| super::Content { mode: entry.mode, bytes }))
-            };
-            let (before, after) = (read(&committed)?, read(&then)?);
-            patch += &super::patch::for_applying(&path, before.as_ref(), after.as_ref());
-        }
-        Ok(patch)
-    }
-
-    /// The files whose uncommitted work at a checkpoint is gone, as they were deleted or are as the
-    /// commit has them. Each comes with the patch that brings it back.
-    pub fn discarded_since(&self, checkpoint: &Checkpoint) -> Result<Vec<(String, String)>> {
-        let uncommitted = self.recall(checkpoint)?.1.uncommitted;
-        if uncommitted.is_empty() {
-            return Ok(Vec::new());
-        }
-        let still = self.working_snapshot()?.changes_from(&self.committed(checkpoint.rev())?);
-        let discarded = self.edits(checkpoint)?.into_iter().filter(|edit| {
-            let is_gone =
-                edit.after.is_none() || !(edit.is_ignored || still.contains_key(&edit.path));
-            edit.before.is_some() && uncommitted.contains_key(&edit.path) && is_gone
-        });
-        let way_back = |super::Difference { path, before, after, .. }| {
-            let patch = super::patch::for_applying(&path, after.as_ref(), before.as_ref());
-            (path, patch)
-        };
-        Ok(discarded.map(way_back).collect())
-    }
 }

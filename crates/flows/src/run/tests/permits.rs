@@ -129,15 +129,18 @@ fn a_formatters_edit_and_early_documentation_are_undone_as_harmless() {
 #[test]
 fn uncommitted_work_that_a_role_discards_is_kept_as_a_patch() {
     let stage = project();
-    stage.sh("echo mine | tee -a README.md shop.py > notes.txt");
-    work(&stage, assignment(code()), "git checkout -q README.md; rm notes.txt; echo >> shop.py");
-    let notes = stage.runs().show().unwrap().notes;
+    stage.sh("seq 5 >> README.md; git commit -qam More; printf '\\0' > logo.png
+        echo mine | tee -a README.md shop.py > notes.txt");
+    let script = "git checkout -q README.md; sed -i 1iNew README.md shop.py; rm notes.txt logo.png";
+    let ask = || Request::Ask(assignment(code()));
+    let scripts = [&format!("{script}; echo {{}}"), "sed -i 1iNewer README.md; echo {}"];
+    let notes = stage.play(List::of([ask(), ask()]), &scripts).notes;
     let [note] = &notes[..] else { panic!("{notes:?}") };
-    assert!(note.contains("discarded uncommitted work in README.md, notes.txt;"), "{note}");
-    let patch = note.rsplit(' ').next().unwrap();
+    assert!(note.contains("uncommitted work in README.md, logo.png, notes.txt;"), "{note}");
+    stage.sh(&format!("git apply {}", note.rsplit(' ').next().unwrap()));
     assert_eq!(
-        stage.sh(&format!("git apply {patch}; cat README.md notes.txt")),
-        "Shop\nmine\nmine\n"
+        stage.sh("sed -n '1p;$p' README.md; cat notes.txt logo.png"),
+        "Newer\nmine\nmine\n\0"
     );
 }
 
