@@ -6,7 +6,7 @@ use truegreen_core::{Profile, Verdict, count};
 use super::{Green, Step};
 use crate::tdd::standing::Standing;
 use crate::tdd::{Problem, Run, trespasses};
-use crate::{Desk, Done, Ending, Event, Replied, Request, Result, Role};
+use crate::{Desk, Done, Edit, Ending, Event, Replied, Request, Result, Role};
 
 impl Green {
     pub(super) fn wind_up(
@@ -97,9 +97,11 @@ impl Green {
         if best_score == Some(0.0) {
             doubts.push(Problem::new("the tests noticed none of the bugs put into the new code"));
         }
-        // Then what made them pass is in an ignored file or outside the project, and will not ship.
-        if desk.changes_since(&self.red)?.is_empty() || desk.changes_since(&run.start)?.is_empty() {
-            doubts.push(Problem::new("the tests pass, though no file of the project has changed"));
+        // Then the feature is in an ignored file or outside the project, or a stub had only hidden it.
+        let is_code = |edit: &Edit| !truegreen_syntax::role(&edit.path).is_for_tests();
+        let has_code_since = |tree| desk.changes_since(tree).map(|all| all.iter().any(is_code));
+        if !(has_code_since(&self.red)? && has_code_since(&run.start)?) {
+            doubts.push(Problem::new("the tests pass, though no production code has changed"));
         }
         let turned = format!("{} went from red to green", count(self.targets.len(), "test"));
         let (ending, rest) = match doubts.is_empty() {

@@ -160,7 +160,18 @@ fn a_feature_that_lives_in_an_ignored_file_alone_is_no_success() {
     require!("pytest");
     let project = project();
     project.write(".gitignore", "discount.py\n");
-    play(&project, &[]).ends("needs_person").sums_up(&["no file of the project has changed"]);
+    play(&project, &[]).ends("needs_person").sums_up(&["no production code has changed"]);
+}
+
+#[test]
+fn breaking_old_code_and_mending_it_is_no_success() {
+    require!("pytest");
+    let project = project();
+    project.write("discount.py", CODE);
+    let broken = CODE.replace(":\n", ":\n    return None\n");
+    play(&project, &[("test-writer", &writer(&broken, TESTS))])
+        .ends("needs_person")
+        .sums_up(&["no production code has changed"]);
 }
 
 #[test]
