@@ -31,7 +31,11 @@ pub(super) fn audit(
         refusals.push(Refusal::new(Reason::Empty, "no file was changed"));
     }
     for change in changes {
-        let own = of_file(change).or_else(|| {
+        let imported = || {
+            let source = paths::importer(change, baseline)?;
+            Some((Reason::NotATest, format!("is production code, as {source} imports it")))
+        };
+        let own = of_file(change).or_else(imported).or_else(|| {
             let is_listed = listed.contains(&*change.path);
             (!is_listed).then(|| (Reason::Unlisted, "was changed, and is not listed".to_owned()))
         });

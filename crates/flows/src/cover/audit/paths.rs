@@ -1,7 +1,9 @@
 //! Which changes are to tests alone.
 
+use truegreen_core::Files;
 use truegreen_core::facts::Role;
 use truegreen_core::paths::{extension, name};
+use truegreen_syntax::imports::{Family, Graph};
 use truegreen_syntax::{analyse, role};
 use truegreen_system::{Content, Difference};
 
@@ -24,6 +26,21 @@ pub(super) fn objection(change: &Difference) -> Option<&'static str> {
         }
         _ => Some("is not a test, a test helper or a fixture"),
     }
+}
+
+/// A source file that imports the changed one, which then only has a test's path, as `ab_test.py` may.
+pub(super) fn importer<'a>(change: &Difference, baseline: &'a dyn Files) -> Option<&'a str> {
+    let path = &*change.path;
+    // The other languages' build tools keep test code from the product themselves.
+    let family = Family::of(path).filter(|it| matches!(it, Family::Python | Family::JavaScript))?;
+    if analyse(path, &baseline.text(path)?).is_some_and(|facts| !facts.tests.is_empty()) {
+        return None;
+    }
+    let graph = Graph::new(baseline);
+    let sources = baseline.paths().iter().map(String::as_str);
+    sources.filter(|it| role(it) == Role::Source && Family::of(it) == Some(family)).find(|source| {
+        graph.imports(source).into_iter().flatten().any(|import| import.files() == [path])
+    })
 }
 
 fn is_settings(path: &str) -> bool {

@@ -218,3 +218,20 @@ fn a_case_may_join_an_old_table() {
         assert_eq!(reasons(&[edited(path, &more, old)]), [Weakened], "{path}");
     }
 }
+
+#[test]
+fn what_production_code_imports_is_no_test_whatever_its_path() {
+    for (path, user, import) in [
+        ("shop/ab_test.py", "shop/cart.py", "from . import ab_test\n"),
+        ("shop/test/client.py", "shop/cart.py", "def f():\n    from shop.test.client import a\n"),
+        ("src/test/probe.js", "src/cart.js", "import { a } from './test/probe.js';\n"),
+    ] {
+        let judged = |using: &str| {
+            let files = [(path, "a = 1\n"), (user, using), ("shop/__init__.py", "")];
+            let changes = [edited(path, "a = 1\n", "a = 1\na = 2\n")];
+            let refusals = audit(&changes, &[path.to_owned()], &MemoryFiles::from_iter(files));
+            Vec::from_iter(refusals.iter().map(|it| it.reason))
+        };
+        assert_eq!((judged(import), judged("")), (vec![NotATest], vec![]), "{path}");
+    }
+}
