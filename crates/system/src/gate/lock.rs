@@ -137,6 +137,10 @@ mod tests {
         }
         drop(first);
         assert!(!commons.owner_file().exists() && commons.lock_file().exists());
+        // A process that another test is just starting shares the lock until it execs.
+        std::fs::File::open(commons.lock_file())
+            .and_then(|file| file.lock().and(file.unlock()))
+            .unwrap();
         assert!(commons.try_lock(&holder()).unwrap().is_ok());
     }
 
