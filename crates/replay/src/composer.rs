@@ -12,7 +12,7 @@ use crate::moves::{Moves, Side};
 use crate::need::{self, Need};
 use crate::rust::graft::{Host, graft};
 use crate::source::{Language, listed};
-use crate::{Edit, Reach, Replay, paths, rust};
+use crate::{Edit, Reach, Replay, doctests, paths, rust};
 
 /// Code in these folders is the input of tests, and is put back as it was.
 const SAMPLE_FOLDERS: &str = "testdata test_data test-data __snapshots__ snapshots resources";
@@ -46,6 +46,7 @@ pub(crate) fn compose(moves: &Moves, layout: &Layout) -> Option<Replay> {
             || layout.returning.iter().any(|it| it.new == Some(path))
     });
     grafts.hosts.into_iter().for_each(|host| composer.take_in(host));
+    composer.put_back_doctests();
     (composer.need != Need::Nothing || grafts.has_strays).then(|| composer.finish())
 }
 
@@ -97,6 +98,20 @@ impl Composer<'_> {
         self.edits
             .insert(replay.clone(), changed.map_or(Edit::Restore((*base).to_owned()), Edit::Write));
         self.bases.insert(replay.clone(), (*base).to_owned());
+    }
+
+    fn put_back_doctests(&mut self) {
+        let moves = self.moves;
+        for (base, path) in moves.change.files.iter().filter_map(|it| it.before().zip(it.after())) {
+            if !role(base).is_for_tests()
+                && !self.edits.contains_key(path)
+                && doctests::are_in(moves.before, base)
+                && let Some(text) = doctests::restored(moves, base, path)
+            {
+                self.note(path, Need::File);
+                self.edits.insert(path.to_owned(), Edit::Write(text));
+            }
+        }
     }
 
     fn take_in(&mut self, Host { path, base, text, need }: Host) {

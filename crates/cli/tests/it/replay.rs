@@ -238,3 +238,22 @@ fn a_new_parameter_does_not_hide_a_rewritten_golden_file() {
     project.write("tests/data/fee.txt", "6\n");
     project.check().is("REVIEW", &["behaviour_changed"]).says("tests/data/fee.txt");
 }
+
+#[test]
+fn a_python_doctest_cannot_be_fitted_to_the_change_or_dropped_unseen() {
+    require!("pytest");
+    let example = "    >>> tax(100)\n    19\n";
+    let source =
+        format!("def tax(a):\n    \"\"\"Tax.\n\n{example}    \"\"\"\n    return a * 19 // 100\n");
+    let project = Project::new(&[
+        ("pytest.ini", "[pytest]\naddopts = --doctest-modules\n"),
+        ("shop.py", &source),
+        ("test_other.py", "def test_other():\n    assert len('a') == 1\n"),
+    ]);
+    project.write("shop.py", &source.replace("(100)\n    19", "(200)\n    38"));
+    project.check().is("PROCEED", &[]);
+    project.write("shop.py", &source.replace("19", "20"));
+    project.check().is("REVIEW", &["behaviour_changed"]).says("shop.tax");
+    project.write("shop.py", &source.replace(example, "").replace("19", "20"));
+    assert!(project.check().says("failure_hidden").code == 1);
+}

@@ -3,6 +3,7 @@
 use truegreen_core::facts::{FileFacts, TestKind};
 use truegreen_core::paths::{folder, name};
 use truegreen_core::{Files, TestResult, defines};
+use truegreen_replay::python_examples;
 
 use super::reading::{Reading, source};
 use super::results::Problem;
@@ -16,7 +17,8 @@ pub(super) struct Doctests {
 
 impl Doctests {
     pub(super) fn of(path: &str, before: &dyn Files, after: &dyn Files) -> Option<Self> {
-        let [old, new] = [before, after].map(|side| listed(&side.text(path).unwrap_or_default()));
+        let [old, new] =
+            [before, after].map(|side| python_examples(&side.text(path).unwrap_or_default()));
         let lost = old.iter().find(|example| !new.contains(example)).cloned();
         (old != new).then(|| Self { path: path.to_owned(), lost })
     }
@@ -29,24 +31,6 @@ impl Doctests {
         };
         matches!(&test.names[..], [dotted] if dotted.split('.').any(|part| part == module))
     }
-}
-
-/// Each `>>>` line with the lines that follow it, which hold what it expects.
-fn listed(text: &str) -> Vec<String> {
-    let (mut examples, mut is_open) = (Vec::<String>::new(), false);
-    for line in text.lines().map(str::trim) {
-        let code = line.trim_start_matches(['r', '"', '\'']).trim_start();
-        let closed = line.strip_suffix("\"\"\"").or_else(|| line.strip_suffix("'''"));
-        if code.starts_with(">>>") {
-            examples.push(code.to_owned());
-            is_open = true;
-        } else if let Some(example) = examples.last_mut().filter(|_| is_open) {
-            let expected = closed.unwrap_or(line);
-            example.extend((!expected.is_empty()).then(|| format!("\n{expected}")));
-        }
-        is_open &= !line.is_empty() && closed.is_none();
-    }
-    examples
 }
 
 impl Reading {

@@ -105,3 +105,45 @@ fn a_removed_name_fails_only_the_tests_that_use_it() {
         .delete("src/shop/money.py")
         .gives(TEST, "pass\nimport os");
 }
+
+const DOCUMENTED: &str = r#"class Cart:
+    @property
+    def tax(self):
+        """The tax.
+
+        >>> rate(100)
+        19
+        """
+        return 19
+
+    @tax.setter
+    def tax(self, value): pass
+
+
+def rate(amount):
+    return amount * 19 // 100
+"#;
+
+#[test]
+fn a_doctest_that_is_rewritten_or_dropped_gets_the_bases_examples() {
+    let case = || base(&[("shop.py", DOCUMENTED)]).edit("shop.py", "* 19", "* 20");
+    let docstring = &DOCUMENTED[DOCUMENTED.find('"').unwrap()..DOCUMENTED.find("return").unwrap()];
+    for (old, new) in [("    19", "    20"), ("(100)", "(100)  # doctest: +SKIP"), (docstring, "")]
+    {
+        case().edit("shop.py", old, new).adapts("shop.py", &[("* 19", "* 20")]);
+    }
+}
+
+#[test]
+fn new_examples_other_words_and_renames_in_a_docstring_need_no_replay() {
+    for (old, new) in [
+        ("The tax.", "What is owed."),
+        ("        19\n", "        19\n        >>> rate(0)\n        0\n"),
+        ("rate(", "vat("),
+    ] {
+        assert!(
+            base(&[("shop.py", DOCUMENTED)]).edit("shop.py", old, new).compose().is_none(),
+            "{new}"
+        );
+    }
+}
