@@ -151,8 +151,8 @@ impl Project {
     }
 
     fn kept(&self, entry: &Entry) -> PathBuf {
-        let [tasks, checkpoints] =
-            [Shelf::Blobs, Shelf::Checkpoints].map(|shelf| self.store.folder(shelf).join(&entry.id));
+        let [tasks, checkpoints] = [Shelf::Blobs, Shelf::Checkpoints]
+            .map(|shelf| self.store.folder(shelf).join(&entry.id));
         if checkpoints.exists() { checkpoints } else { tasks }
     }
 
@@ -170,7 +170,8 @@ impl Project {
             let Some(entry) = entry.as_ref().filter(|entry| entry.mode != Mode::Submodule) else {
                 continue;
             };
-            let (file, kept) = (os_path(&self.root, path), self.store.folder(shelf).join(&entry.id));
+            let (file, kept) =
+                (os_path(&self.root, path), self.store.folder(shelf).join(&entry.id));
             match entry.mode {
                 _ if kept.exists() => {}
                 Mode::Symlink => {

@@ -95,7 +95,8 @@ impl Agent {
         let mut kit = self.project.command("bash");
         kit.arg(repository().join("testdata/host-kit/run")).arg(self.host);
         kit.arg(self.project.root.parent().unwrap()).arg(tools());
-        let ran = Ran::from(kit.arg(env!("CARGO_BIN_EXE_truegreen")).args(command).output().unwrap());
+        let ran =
+            Ran::from(kit.arg(env!("CARGO_BIN_EXE_truegreen")).args(command).output().unwrap());
         let log = std::fs::read_to_string(scratch.join("requests.jsonl")).unwrap_or_default();
         let played = Played {
             requests: log.lines().map(str::to_owned).collect(),
