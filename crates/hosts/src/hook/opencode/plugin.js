@@ -1,6 +1,6 @@
 // @ts-check
 // Calls truegreen's hooks from OpenCode 1 (`server`) and OpenCode 2 (`setup`).
-/* global AbortController, setTimeout */
+/* global AbortController */
 
 const INSTALLED = { program: "truegreen", global: false };
 
