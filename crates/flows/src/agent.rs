@@ -9,7 +9,7 @@ use truegreen_system::Sandbox;
 use crate::{Fault, Role};
 
 /// For a role that the config gives no other.
-pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+pub(crate) const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 /// Plays every role of a run. Dropping it ends whatever it started.
 pub trait Agent {

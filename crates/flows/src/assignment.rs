@@ -104,7 +104,7 @@ impl Assignment {
 
 /// The work is finished. truegreen measures it, whatever this says.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Done {
+pub(crate) struct Done {
     /// What you did, in a sentence or two.
     #[serde(default)]
     pub summary: String,

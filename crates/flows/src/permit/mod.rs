@@ -11,7 +11,7 @@ pub(crate) use self::enforce::enforce;
 pub(crate) use self::rules::is_litter;
 
 /// One file that a role changed.
-pub type Edit = truegreen_system::Difference;
+pub(crate) type Edit = truegreen_system::Difference;
 
 /// Under none but [`Permit::Own`] may a role change the gate's own files, or link out of the project.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

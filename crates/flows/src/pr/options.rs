@@ -53,7 +53,7 @@ impl Options {
     }
 
     /// The feature that `build` has made from `spec`.
-    pub fn of_spec(spec: &spec::Spec) -> Self {
+    pub(crate) fn of_spec(spec: &spec::Spec) -> Self {
         Self { name: Some(spec.name.clone()), spec: spec.path.clone(), ..Self::default() }
     }
 

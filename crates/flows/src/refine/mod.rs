@@ -145,7 +145,7 @@ impl Refine {
     }
 
     /// What a successful run wrote.
-    pub fn spec(&self) -> Option<&Spec> {
+    pub(crate) fn spec(&self) -> Option<&Spec> {
         self.spec.as_ref()
     }
 

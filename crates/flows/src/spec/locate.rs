@@ -9,7 +9,7 @@ use truegreen_policy::MOST_CONFIG_BYTES;
 use super::{FOLDER, Spec, SpecError, name, slug};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Located {
+pub(crate) enum Located {
     /// A file, or the words themselves where `path` is `None`.
     Found(Spec),
     /// The paths that a person has to choose among, newest first. [`Spec::read`] takes the choice.
@@ -20,7 +20,7 @@ pub enum Located {
 
 /// Tries `wanted` as a path, then as a short name in `specs`, and then as a description. Without
 /// it, takes what is in `specs`, or else `spec.md`.
-pub fn locate(root: &Path, wanted: &str) -> Result<Located, SpecError> {
+pub(crate) fn locate(root: &Path, wanted: &str) -> Result<Located, SpecError> {
     let wanted = wanted.trim();
     let listed = list(root);
     let candidates = if listed.is_empty() { Vec::from_iter(fallback(root)) } else { listed };
@@ -55,7 +55,7 @@ pub fn locate(root: &Path, wanted: &str) -> Result<Located, SpecError> {
 
 impl Spec {
     /// Reads the file at `path`, which is absolute or from the project's root.
-    pub fn read(root: &Path, path: &str) -> Result<Self, SpecError> {
+    pub(crate) fn read(root: &Path, path: &str) -> Result<Self, SpecError> {
         let path = within(root, path);
         let refuse = |why: &str, hint| SpecError::new(format!("cannot read {path}: {why}"), hint);
         let mut bytes = Vec::new();

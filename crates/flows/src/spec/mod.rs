@@ -12,22 +12,23 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::criteria::unmarked;
-pub use self::locate::{Located, locate};
-pub use self::name::{next_path, slug, split_name};
+pub(crate) use self::locate::{Located, locate};
+pub(crate) use self::name::{next_path, slug, split_name};
 use self::outline::{Kind, Outline};
 
 /// The folder that holds a project's specs.
-pub const FOLDER: &str = "specs";
+pub(crate) const FOLDER: &str = "specs";
 
 const SUMMARY: &str = "Summary";
 const CRITERIA: &str = "Acceptance Criteria";
 
 /// The sections of a complete spec, in order.
-pub const SECTIONS: [&str; 6] = [SUMMARY, "Inputs", "Outputs", "Behavior", "Examples", CRITERIA];
+pub(crate) const SECTIONS: [&str; 6] =
+    [SUMMARY, "Inputs", "Outputs", "Behavior", "Examples", CRITERIA];
 
 /// What a feature must do, from a file or from a few words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Spec {
+pub(crate) struct Spec {
     /// Lower-case words joined by hyphens, fit for a file or a branch: `char-freq`.
     pub name: String,
     /// From the project's root; absolute for a file outside it; `None` for a description.
@@ -41,7 +42,7 @@ pub struct Spec {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Criterion {
+pub(crate) struct Criterion {
     /// Unique within the spec: the author's own number where each has one, or else its place.
     pub number: u32,
     /// On one line, without its number.
@@ -51,7 +52,7 @@ pub struct Criterion {
 /// Why a spec cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct SpecError {
+pub(crate) struct SpecError {
     pub message: String,
     pub hint: String,
 }
@@ -70,7 +71,7 @@ impl From<SpecError> for crate::Error {
 
 impl Spec {
     /// Reads the text of the file at `path`.
-    pub fn parse(path: &str, text: &str) -> Result<Self, SpecError> {
+    pub(crate) fn parse(path: &str, text: &str) -> Result<Self, SpecError> {
         let text = tidy(text);
         let outline = Outline::of(&text);
         if outline.blocks().iter().all(|block| block.is_heading()) {
@@ -97,7 +98,7 @@ impl Spec {
     }
 
     /// Takes a description, with or without `name:` before it, in place of a file.
-    pub fn described(description: &str) -> Self {
+    pub(crate) fn described(description: &str) -> Self {
         let (name, rest) = split_name(description);
         let text = tidy(rest);
         let outline = Outline::of(&text);
@@ -121,7 +122,7 @@ impl Spec {
     }
 
     /// What keeps this from being a complete spec, a sentence for each fault.
-    pub fn gaps(&self) -> Vec<String> {
+    pub(crate) fn gaps(&self) -> Vec<String> {
         let outline = Outline::of(&self.text);
         let gap = |title: &&str| match outline.section(title) {
             None => Some(format!("the section \"{title}\" is missing")),

@@ -16,7 +16,7 @@ static DATED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Lower-case words joined by hyphens. `None` for text without a letter or a digit.
-pub fn slug(text: &str) -> Option<String> {
+pub(crate) fn slug(text: &str) -> Option<String> {
     let text = text.to_lowercase();
     let words: Vec<&str> =
         text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -25,7 +25,7 @@ pub fn slug(text: &str) -> Option<String> {
 }
 
 /// Splits `name: request`. The colon of a sentence, an address or a path marks no name.
-pub fn split_name(text: &str) -> (Option<String>, &str) {
+pub(crate) fn split_name(text: &str) -> (Option<String>, &str) {
     const MOST_WORDS: usize = 3;
     let text = text.trim();
     let named = text.split_once(':').filter(|(name, rest)| {
@@ -42,7 +42,7 @@ pub fn split_name(text: &str) -> (Option<String>, &str) {
 }
 
 /// Where a new spec goes. Its number follows the highest in the folder, whatever the day.
-pub fn next_path(root: &Path, today: Date, name: &str) -> String {
+pub(crate) fn next_path(root: &Path, today: Date, name: &str) -> String {
     let number = |path: &String| DATED.captures(stem(path))?[1].parse::<u32>().ok();
     let last = super::locate::list(root).iter().filter_map(number).max().unwrap_or(0);
     format!("{FOLDER}/{today}_{:03}_{name}.md", last + 1)

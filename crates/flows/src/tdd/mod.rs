@@ -69,7 +69,7 @@ impl Tdd {
         Self { iterations, stage: Stage::Locating(wanted.to_owned()) }
     }
 
-    pub fn of_spec(spec: Spec, iterations: u32) -> Self {
+    pub(crate) fn of_spec(spec: Spec, iterations: u32) -> Self {
         Self { iterations, stage: Stage::Given(spec) }
     }
 

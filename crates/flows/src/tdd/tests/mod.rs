@@ -9,10 +9,11 @@ use truegreen_core::{
     Base, BaseSource, Evidence, Files, Finding, MemoryFiles, Policy, Profile, Receipt, Report,
     StepKind, TestRef, TestResult, TestStatus, judge,
 };
+use truegreen_engine::StepReport;
 
 use super::reading::Reading;
 use super::{Problem, TestId};
-use crate::{Examined, StepReport};
+use crate::Examined;
 
 const FILE: &str = "test_shop.py";
 
