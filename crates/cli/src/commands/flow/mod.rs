@@ -36,7 +36,6 @@ pub(crate) enum Command {
     Pr(Start<pr::Arguments>),
     /// Find what recent merges left untested, and propose tests alone
     Cover(Start<cover::Arguments>),
-    // A line for each workflow, such as `Review(Start<review::Arguments>),`.
     /// Resume the run, or show what it waits for
     Next,
     /// Hand in a role's reply, or a person's answer to a question
@@ -89,7 +88,6 @@ pub(super) fn run(folder: &Path, command: Command, output: Output) -> Exit {
         Command::Build(start) => start.run(folder, &runs()?)?,
         Command::Pr(start) => start.run(folder, &runs()?)?,
         Command::Cover(start) => start.run(folder, &runs()?)?,
-        // A line for each workflow, such as `Command::Review(start) => start.run(folder, &runs()?)?,`.
         Command::Next => runs()?.next()?,
         Command::Answer(arguments) => {
             let (runs, request) = (Runs::open(folder, &terminal)?, arguments.request);
