@@ -1,21 +1,21 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <TestingBaseline>
     <Metadata>
-        <LastUpdated>2026-12-25T17:17:30Z</LastUpdated>
-        <BaselineId>BL-001</BaselineId>
+        <LastUpdated>2026-12-29T13:52:32Z</LastUpdated>
+        <BaselineId>BL-002</BaselineId>
     </Metadata>
     <workspace>
         <UnitTests>
             <Framework>libtest</Framework>
-            <Passed>832</Passed>
+            <Passed>1265</Passed>
             <Failed>0</Failed>
             <Skipped>0</Skipped>
-            <Total>832</Total>
-            <Duration>714.44</Duration>
+            <Total>1265</Total>
+            <Duration>1095.54</Duration>
         </UnitTests>
         <Build>
             <Status>Success</Status>
-            <BuildTime>0.81</BuildTime>
+            <BuildTime>0.28</BuildTime>
             <Warnings>0</Warnings>
         </Build>
         <Validation>
@@ -42,6 +42,11 @@
             <BaselineId>BL-001</BaselineId>
             <Date>2026-12-25</Date>
             <ChangeSummary>First measurement, of 1 tier and 832 tests.</ChangeSummary>
+        </Entry>
+        <Entry>
+            <BaselineId>BL-002</BaselineId>
+            <Date>2026-12-29</Date>
+            <ChangeSummary>workspace: test count rose from 832 to 1265 (+52%).</ChangeSummary>
         </Entry>
     </Changelog>
 </TestingBaseline>
