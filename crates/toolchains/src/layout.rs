@@ -155,6 +155,15 @@ pub(crate) fn listing(folder: &Path) -> Vec<String> {
     names
 }
 
+/// The files with that ending in or below a folder on the disk, sorted. Links are not followed.
+pub(crate) fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let below = |name: String| match folder.join(&name) {
+        inner if inner.is_dir() && !inner.is_symlink() => files_below(&inner, ending),
+        file => Vec::from_iter(name.ends_with(ending).then_some(file)),
+    };
+    listing(folder).into_iter().flat_map(below).collect()
+}
+
 /// The string, or the list of them, at a dotted key.
 pub(crate) fn strings<'a>(
     table: &'a toml::Table,

@@ -76,8 +76,7 @@ impl ToolStep {
 
     /// What the tools write into the tier's root unasked, to be put back as it was.
     pub fn side_files(&self) -> Vec<&str> {
-        let ecosystem =
-            crate::ECOSYSTEMS.into_iter().find(|known| self.ecosystem == Some(known.name()));
+        let ecosystem = crate::ECOSYSTEMS.iter().find(|known| self.ecosystem == Some(known.name()));
         let usual = ecosystem.map_or(&[][..], |ecosystem| ecosystem.side_files());
         usual.iter().copied().chain(self.also_writes.iter().map(String::as_str)).collect()
     }

@@ -17,6 +17,20 @@ macro_rules! require {
     };
 }
 
+/// The same, for the programs that only `scripts/test --all` installs.
+macro_rules! require_all {
+    ($($program:literal),+) => {
+        if !crate::harness::is_all_wanted() {
+            return;
+        }
+        require!($($program),+);
+    };
+}
+
+pub(crate) fn is_all_wanted() -> bool {
+    std::env::var_os("TRUEGREEN_TEST_ALL").is_some() || say_skipped("it needs `scripts/test --all`")
+}
+
 pub(crate) fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
@@ -28,7 +42,7 @@ pub(crate) fn tools() -> PathBuf {
 }
 
 fn search_path() -> Vec<PathBuf> {
-    let own = ["venv/bin", "go/bin", "cargo-nextest/bin", "node/node_modules/.bin"]
+    let own = ["venv/bin", "go/bin", "cargo-nextest/bin", "node/node_modules/.bin", "linked"]
         .map(|folder| tools().join(folder));
     own.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())).collect()
 }
@@ -41,6 +55,10 @@ pub(crate) fn is_installed(program: &str) -> bool {
 /// Always false.
 pub(crate) fn skip(why: &str) -> bool {
     assert!(std::env::var_os("CI").is_none(), "{why}");
+    say_skipped(why)
+}
+
+fn say_skipped(why: &str) -> bool {
     // Written past the harness, which hides what a passing test prints.
     let line = format!("SKIPPED {}: {why}\n", std::thread::current().name().unwrap());
     std::io::stderr().write_all(line.as_bytes()).unwrap();

@@ -37,6 +37,7 @@ mod replay;
 mod rust;
 mod samples;
 mod setup;
+mod stacks;
 mod supervisor;
 mod tasks;
 mod workspaces;
