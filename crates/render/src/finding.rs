@@ -10,17 +10,19 @@ const BRIEF_EVIDENCE_LINES: usize = 8;
 pub fn brief(violation: &Violation) -> Vec<String> {
     let mut lines = heading(violation);
     if violation.accepted.is_none() && violation.rule != Rule::StillFailing {
-        let evidence = violation.detail.evidence.as_deref().unwrap_or_default();
-        // A step's output ends with what matters; a test's message begins with it.
-        let is_log =
-            matches!(violation.rule, Rule::NoEvidence) || violation.detail.location.is_none();
-        let skipped =
-            if is_log { evidence.lines().count().saturating_sub(BRIEF_EVIDENCE_LINES) } else { 0 };
-        let shown: Vec<&str> = evidence.lines().skip(skipped).collect();
-        lines.extend(quoted(&shown.join("\n"), BRIEF_EVIDENCE_LINES));
+        lines.extend(quoted(&evidence(violation, BRIEF_EVIDENCE_LINES)));
         lines.extend(command(&violation.detail));
     }
     lines
+}
+
+/// The lines of a violation's evidence that matter most.
+pub(crate) fn evidence(violation: &Violation, most_lines: usize) -> String {
+    let evidence = violation.detail.evidence.as_deref().unwrap_or_default();
+    // A step's output ends with what matters; a test's message begins with it.
+    let is_log = violation.rule == Rule::NoEvidence || violation.detail.location.is_none();
+    let skipped = if is_log { evidence.lines().count().saturating_sub(most_lines) } else { 0 };
+    excerpt(&Vec::from_iter(evidence.lines().skip(skipped)).join("\n"), most_lines)
 }
 
 fn heading(violation: &Violation) -> Vec<String> {
@@ -38,14 +40,13 @@ fn heading(violation: &Violation) -> Vec<String> {
     ]
 }
 
-fn quoted(text: &str, most_lines: usize) -> Vec<String> {
+fn quoted(text: &str) -> Vec<String> {
     let line = |line: &str| match line.as_bytes() {
         [b'-', b' ', ..] => paint(RED, line),
         [b'+', b' ', ..] => paint(GREEN, line),
         _ => line.to_owned(),
     };
-    excerpt(text, most_lines)
-        .lines()
+    text.lines()
         .map(|text| format!("  {} {}", paint(DIM, "│"), line(text)).trim_end().to_owned())
         .collect()
 }
@@ -55,7 +56,7 @@ fn command(detail: &Detail) -> Option<String> {
 }
 
 fn in_full(mut lines: Vec<String>, detail: &Detail, rule: Option<Rule>) -> String {
-    lines.extend(quoted(detail.evidence.as_deref().unwrap_or_default(), usize::MAX));
+    lines.extend(quoted(&excerpt(detail.evidence.as_deref().unwrap_or_default(), usize::MAX)));
     lines.extend(command(detail));
     lines.push(String::new());
     lines.extend(detail.tier.as_deref().map(|tier| row("tier", &inline(tier))));

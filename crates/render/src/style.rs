@@ -51,6 +51,10 @@ pub(crate) fn row(label: &str, text: &str) -> String {
 }
 
 pub(crate) fn base_row(base: &Base) -> String {
+    row("base", &base_phrase(base))
+}
+
+pub(crate) fn base_phrase(base: &Base) -> String {
     let why = match base.source {
         BaseSource::Explicit => "the common ancestor with --base",
         BaseSource::Ci => "from CI's target",
@@ -60,7 +64,7 @@ pub(crate) fn base_row(base: &Base) -> String {
         BaseSource::None => "none",
     };
     let rev = base.rev.as_deref().map(|rev| format!("{}, ", rev.get(..7).unwrap_or(rev)));
-    row("base", &format!("{}{why}", rev.unwrap_or_default()))
+    rev.unwrap_or_default() + why
 }
 
 pub(crate) fn gap_row(gap: &NotMeasured) -> String {

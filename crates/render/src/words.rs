@@ -1,0 +1,50 @@
+//! Phrasings that the Markdown and the page share.
+
+use truegreen_core::{Decision, Delta, Ledger, TestRef, Unit, Verdict};
+
+/// What the decision asks of the reader.
+pub(crate) fn consequence(verdict: &Verdict) -> &'static str {
+    match verdict.decision {
+        Decision::Stop => "This change should not go on as it is.",
+        Decision::Review if verdict.approval_required => "This change needs a person's approval.",
+        Decision::Review => "This change needs no approval, but is worth a look.",
+        Decision::Proceed if verdict.tiers.is_empty() => "No step was run.",
+        Decision::Proceed if verdict.receipt.partial => {
+            "Nothing stands in the way, in the part of the checks that ran."
+        }
+        Decision::Proceed => "Nothing stands in the way of this change.",
+    }
+}
+
+/// "+2.5 points" for a rate, and otherwise "+12%".
+pub(crate) fn movement(delta: &Delta) -> String {
+    match (delta.change, delta.unit) {
+        (Some(change), Unit::Percent) => Unit::Points.show_change(change),
+        (Some(change), _) => Unit::Percent.show_change(change),
+        (None, unit) => unit.show_change(delta.current - delta.reference),
+    }
+}
+
+pub(crate) struct ChangedTest<'a> {
+    pub id: &'a str,
+}
+
+/// The ledger's lists that are not empty, the worst first.
+pub(crate) fn test_changes(ledger: &Ledger) -> Vec<(&'static str, Vec<ChangedTest<'_>>)> {
+    fn listed(tests: &[TestRef]) -> Vec<ChangedTest<'_>> {
+        tests.iter().map(|test| ChangedTest { id: &test.id }).collect()
+    }
+    let renamed = ledger.renamed.iter().map(|test| ChangedTest { id: &test.id });
+    let mut lists = vec![
+        ("broke", listed(&ledger.broke)),
+        ("flaky", listed(&ledger.flaky)),
+        ("still failing", listed(&ledger.still_failing)),
+        ("newly skipped", listed(&ledger.newly_skipped)),
+        ("removed", listed(&ledger.removed)),
+        ("fixed", listed(&ledger.fixed)),
+        ("added", listed(&ledger.added)),
+        ("renamed", renamed.collect()),
+    ];
+    lists.retain(|(_, tests)| !tests.is_empty());
+    lists
+}
