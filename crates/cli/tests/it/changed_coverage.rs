@@ -127,8 +127,8 @@ fn unittest_shows_an_idle_assertion() {
 
 #[test]
 fn each_javascript_runner_shows_an_idle_assertion() {
-    require!("vitest", "jest", "mocha", "c8");
-    for script in ["vitest --globals", "jest", "mocha", "c8 mocha", "node --test"] {
+    require!("vitest", "jest", "mocha", "c8", "nyc");
+    for script in ["vitest --globals", "jest", "mocha", "c8 mocha", "nyc mocha", "node --test"] {
         let runner =
             if script == "node --test" { "const { it } = require('node:test');" } else { "" };
         let assertion = "assert.ok(rate < 100)";
@@ -158,4 +158,19 @@ fn cargo_shows_an_idle_assertion_in_a_test_file() {
     if let Some(project) = with_llvm_cov(small_project(&[&RUST_FILES[..2], &own].concat())) {
         notices_the_idle_assertion(&project, "src/lib.rs", assertion);
     }
+}
+
+#[test]
+fn go_shows_an_idle_assertion() {
+    require!("go");
+    let tests = "package shop_test\n\nimport (\n\t\"example.com/shop\"\n\t\"testing\"\n)\n\n\
+        func TestRates(t *testing.T) {\n\tfor _, rate := range shop.Rates() {\n\
+        \t\tif rate > 99 {\n\t\t\tt.Fail()\n\t\t}\n\t}\n}";
+    let project = small_project(&[
+        ("go.mod", "module example.com/shop\n\ngo 1.22\n"),
+        ("shop.go", "package shop\n\nfunc Rates() []int { return []int{7, 19} }\n"),
+        ("shop_test.go", tests),
+        ("unbuilt_test.go", "//go:build ignore\n\npackage main\n\nfunc main() { other() }\n"),
+    ]);
+    notices_the_idle_assertion(&project, "shop.go", "if rate > 99");
 }

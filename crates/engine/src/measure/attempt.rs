@@ -1,13 +1,14 @@
 //! One start of a step's command: its folders, its process, and what it reported.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use truegreen_core::{Ending, StepKind, StepRun, TestResult, complaints, digest, excerpt};
+use truegreen_core::{Ending, Files, StepKind, StepRun, TestResult, complaints, digest, excerpt};
+use truegreen_syntax::trace_go;
 use truegreen_system::process::{self, Job};
 use truegreen_system::{Scratch, Shelf, os_path, remove_tree};
-use truegreen_toolchains::{self as toolchains, Invocation, Site, ToolStep};
+use truegreen_toolchains::{self as toolchains, Invocation, Site, ToolStep, Tracing};
 
 use super::Lab;
 use super::placing::{Placer, keep_source};
@@ -75,6 +76,7 @@ impl<'a> Attempt<'a> {
     /// Runs the step with its coverage tool, if it has one.
     pub(super) fn run_covered(&self, only: &[&TestResult]) -> Result<StepRun> {
         let (site, runner) = (self.site(), &self.step.runner);
+        let tracing = self.trace_tests(&site)?;
         let covering = self.step.collects_coverage().then(|| runner.covering(&site, only));
         let Some(invocation) = covering.flatten() else {
             return self.run(runner.invocation(&site, only));
@@ -88,14 +90,36 @@ impl<'a> Attempt<'a> {
         if let Some(coverage) = &mut run.report.coverage {
             coverage.files.retain(|path, _| !self.step.leaves_to_another_tier(path));
             keep_source(coverage, site.tier_root);
+            coverage.tests.extend(tracing.read(&site));
         }
         Ok(run)
     }
 
-    fn placer<'s>(&'s self, site: &'s Site<'s>) -> Placer<'s> {
+    /// Prepares the test files that the step's coverage tool would pass over.
+    fn trace_tests(&self, site: &Site<'_>) -> Result<Tracing> {
+        let mut tracing = Tracing::default();
+        let is_wanted = |path: &&String| {
+            Tracing::suits(self.step, path) && Path::new(path).starts_with(site.tier_root)
+        };
+        for path in self.files().paths().iter().filter(is_wanted) {
+            // Read from the tree itself, as a copy must be of the very file that it stands in for.
+            let text = std::fs::read_to_string(os_path(site.on_disk, path)).unwrap_or_default();
+            if let Some(traced) = trace_go(&text, &Tracing::function(path), Tracing::IMPORTS) {
+                tracing.add(site, path, &traced.text, traced.lines)?;
+            }
+        }
+        tracing.lay_over(site)?;
+        Ok(tracing)
+    }
+
+    fn files(&self) -> &dyn Files {
         let survey = self.tree.lab.survey;
         let before = survey.before.as_ref().filter(|_| self.tree.role == TreeRole::Base);
-        Placer::new(site, before.unwrap_or(&survey.subject))
+        before.unwrap_or(&survey.subject)
+    }
+
+    fn placer<'s>(&'s self, site: &'s Site<'s>) -> Placer<'s> {
+        Placer::new(site, self.files())
     }
 
     pub(super) fn run(&self, mut invocation: Invocation) -> Result<StepRun> {

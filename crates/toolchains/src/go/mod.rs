@@ -1,6 +1,7 @@
 //! Go: a tier per module, with its build, its tests, and the linters that it uses.
 
 mod test;
+pub(crate) mod tracing;
 
 use std::sync::LazyLock;
 

@@ -6,7 +6,7 @@ use std::fs::File;
 use truegreen_core::{Diagnostic, Report, Scope, Step, StepKind, TestResult};
 use truegreen_reports::{go_test, lines};
 
-use super::NAME;
+use super::{NAME, tracing};
 use crate::layout::{self, Folder};
 use crate::runner::TRANSCRIPT;
 use crate::script::{Call, Word, quote};
@@ -93,7 +93,11 @@ impl Runner for GoTest {
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
         let (mut call, selection) = self.narrowed(only);
         call.program.push(format!("-coverprofile={}", site.out_file(coverage::REPORT)));
-        Some(Self::reporting(with_coverage(call), &selection).with_coverage_folder())
+        let is_traced = site.out.join(tracing::OVERLAY).exists();
+        call.program
+            .extend(is_traced.then(|| format!("-overlay={}", site.out_file(tracing::OVERLAY))));
+        let invocation = Self::reporting(with_coverage(call), &selection).with_coverage_folder();
+        Some(invocation.with_env(tracing::VARIABLE, site.out.join(tracing::JOURNAL)))
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {

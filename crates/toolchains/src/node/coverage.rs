@@ -18,6 +18,8 @@ const EXTENSIONS: [&str; 10] =
 const WRAPPERS: [&str; 2] = ["c8", "nyc"];
 /// The folder of a step's output for the data from which a report is made.
 const RAW: &str = "raw-coverage";
+/// nyc leaves test files as they are, so V8's own data, in this folder, tells which of their lines ran.
+const BESIDE_NYC: &str = "v8-coverage";
 
 pub(super) enum Collector {
     Vitest {
@@ -118,6 +120,10 @@ impl Collector {
         run: impl Fn(&Call) -> Invocation,
     ) -> Invocation {
         let (folder, raw) = (site.out_file(FOLDER), site.out_file(RAW));
+        let run = |call: &Call| match self.is_nyc() {
+            true => run(call).with_env("NODE_V8_COVERAGE", site.out.join(BESIDE_NYC)),
+            false => run(call),
+        };
         match self {
             Self::Vitest { is_asked_for, provider, sources } => {
                 let probe = "vitest-coverage.mjs";
@@ -188,7 +194,16 @@ impl Collector {
             Self::Reported(report) if let Some(data) = report.value_of(&["--temp-directory"]) => {
                 with_tests(site, &site.on_disk.join(site.tier_root).join(data))
             }
+            _ if self.is_nyc() => with_tests(site, &site.out.join(BESIDE_NYC)),
             _ => coverage::read(site),
+        }
+    }
+
+    fn is_nyc(&self) -> bool {
+        match self {
+            Self::Wrapped(wrapper) => *wrapper == "nyc",
+            Self::Reported(report) => report.program.concat().ends_with("nyc report"),
+            _ => false,
         }
     }
 }
