@@ -1,6 +1,7 @@
 //! Mutants of the changed lines, and lost protection, with each real runner.
 
 mod selection;
+mod stopping;
 
 use std::process::Stdio;
 
@@ -202,6 +203,26 @@ fn go_tries_mutants_and_takes_no_compile_error_for_a_kill() {
     };
     let ran = tells_hollow_from_real(&project, "shop_test.go", [&tests(""), &tests("t.Fail()")]);
     assert_eq!(ended(&ran, "unviable"), ["return a - b"]);
+}
+
+#[test]
+fn a_go_mutant_that_drops_the_last_use_of_a_name_compiles_as_shown() {
+    require!("go");
+    let project = go_project();
+    let source = "package shop\n\nimport \"sort\"\n\nfunc Sorted(items []int) []int {\n\
+        \town := append([]int{}, items...)\n\tsort.Ints(items)\n\treturn own\n}\n";
+    project.write("shop.go", source);
+    project.write(
+        "shop_test.go",
+        "package shop\n\nimport \"testing\"\n\nfunc TestSorted(*testing.T) { Sorted(nil) }\n",
+    );
+    let ran = mutate(&project, "");
+    let lines = ran.each("/mutants", "before");
+    assert_eq!(lines, ["sort.Ints(items)", "return own"], "{}", ran.stdout);
+    for (before, after) in lines.into_iter().zip(ran.each("/mutants", "after")) {
+        project.write("shop.go", &source.replace(before, after));
+        project.sh("go build ./...");
+    }
 }
 
 #[test]

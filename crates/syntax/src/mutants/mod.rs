@@ -2,8 +2,10 @@
 //!
 //! `operators`, `statements` and `results` each propose edits for one node, and `spared` says where
 //! none belongs. `wiring` puts many into one file, each behind a switch, and `go` finds room for those.
+//! `go_names` rewords the edits that Go would refuse.
 
 mod go;
+mod go_names;
 mod operators;
 mod results;
 mod spared;
@@ -98,7 +100,7 @@ pub fn find(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Option<Vec<
         }
         let edits = source.operator_edits(node).into_iter().chain(source.statement_edits(node));
         let edits = edits.chain(source.result_edits(node)).filter(|edit| !edit.node.has_error());
-        found.extend(edits.filter_map(|edit| source.candidate(edit)));
+        found.extend(edits.filter_map(|edit| source.candidate(source.keeping_names_used(edit))));
         stack.extend(parts(node).into_iter().rev());
     }
     found.retain(|candidate| wanted(candidate.line));

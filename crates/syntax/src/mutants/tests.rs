@@ -117,6 +117,33 @@ func F(n int) (int, error) {
 }
 
 #[test]
+fn go_keeps_the_last_use_of_a_variable_or_an_import() {
+    let text = "\
+package a
+
+func F(kept *T, items []T) error {
+\tonce, twice, written := g(), g(), g()
+\twritten = g()
+\tkept.save(once)
+\tkept.save(twice, T{once: 1})
+\tkept.save(written)
+\tsort.Sort(items)
+\tsort.Stable(items)
+\treturn errors.New(twice)
+}
+";
+    let expected = [
+        "if false { kept.save(once) }",
+        "{}",
+        "if false { kept.save(written) }",
+        "{}",
+        "{}",
+        "if true { return nil }; return errors.New(twice)",
+    ];
+    mutates("a.go", text, &expected);
+}
+
+#[test]
 fn go_switches_all_but_what_cannot_be_copied() {
     let text = "\
 package a

@@ -1,6 +1,7 @@
 //! How each runner tries mutants: few tests, and no further than the first failure.
 
 mod selection;
+mod stopping;
 mod switch;
 
 use std::path::Path;
@@ -12,18 +13,6 @@ use truegreen_core::mutation::Language;
 use truegreen_core::{Files, StepKind, StepRun, TestResult, paths};
 
 use crate::{Invocation, Machine, Site, ToolStep, quote};
-
-/// For each runner, the words of ours that make it go on after a failure, and those that stop it.
-/// Jest and node:test have none that stop within a file, and are stopped by probes.
-const STOPS: [(&str, &str, &str); 7] = [
-    ("pytest", "--maxfail=0", "--maxfail=1"),
-    ("unittest", "", "--failfast"),
-    ("vitest", "--bail=0", "--bail=1"),
-    ("mocha", "--no-bail", "--bail"),
-    ("libtest", "--no-fail-fast", ""),
-    ("nextest", "--no-fail-fast", "--fail-fast"),
-    ("go test", " -json", " -json -failfast"),
-];
 
 /// Cargo's options that choose what to test.
 const TARGETS: [&str; 6] = ["--doc", "--lib", "--bin", "--test", "--example", "--all-targets"];
@@ -59,14 +48,18 @@ impl Trying<'_> {
         // Unlike a limit on address space, this lets V8 and Go reserve what they never touch.
         let (kilobytes, seconds) = (self.most_bytes / 1024, self.most_cpu_seconds);
         let limits = format!("{{ ulimit -d {kilobytes}; ulimit -t {seconds}; ulimit -c 0; }}");
-        invocation.line = format!("{limits} 2>/dev/null\n{}", invocation.launched());
+        let line = match self.stops_early && self.only.len() != 1 {
+            true => stopping::around(step.runner.name(), invocation.launched(), site),
+            false => invocation.launched(),
+        };
+        invocation.line = format!("{limits} 2>/dev/null\n{line}");
         invocation.launcher = None;
         invocation
     }
 
     fn adapted(&self, step: &ToolStep, mut invocation: Invocation) -> Invocation {
         let (runner, line) = (step.runner.name(), &mut invocation.line);
-        let stop = STOPS.iter().find(|(name, ..)| self.stops_early && *name == runner);
+        let stop = stopping::FLAGS.iter().find(|(name, ..)| self.stops_early && *name == runner);
         if let Some((_, going_on, stopping)) = stop {
             swap_last(line, going_on, &format!(" {stopping}"));
         }
