@@ -1,5 +1,6 @@
 //! `check`: survey, plan, measure, judge and record, under the working tree's lock.
 
+use truegreen_core::dossier::Particulars;
 use truegreen_core::{Outcome, Profile, Receipt, SCHEMA, Verdict, judge};
 use truegreen_system::{Lock, Owner, process};
 
@@ -134,6 +135,7 @@ impl Engine {
 
         let run = Run::start(self.project.store())?;
         let reading = Reading::of(survey, &plan.policy)?;
+        let diffs = crate::dossier::diffs(survey);
         let (measured, tools) = std::thread::scope(|scope| {
             // Asking tools for their versions takes a while, and no step waits for the answers.
             let tools = scope.spawn(|| tools_stamp(&plan.tiers, &survey.subject, machine));
@@ -168,6 +170,7 @@ impl Engine {
         let verdict =
             judge(&plan.policy, &evidence, receipt(survey, options.profile, plan.partial));
         process::check_interrupt()?;
+        run.keep(&Particulars::new(diffs, &evidence))?;
         run.finish(survey, &verdict, tools, is_valid, &options.against)?;
         let can_say = verdict.approval_required || (is_valid && !plan.partial);
         Task::record_verdict(survey, can_say.then_some(!verdict.approval_required))?;

@@ -51,10 +51,10 @@ impl Project {
     }
 
     pub fn working_snapshot(&self) -> Result<Snapshot> {
-        match &self.git {
-            Some(git) => git.working_snapshot(self.own_folder()),
-            None => self.walk(&self.root),
-        }
+        Ok(self.without_outputs(match &self.git {
+            Some(git) => git.working_snapshot(self.own_folder())?,
+            None => self.walk(&self.root)?,
+        }))
     }
 
     pub(crate) fn walk(&self, root: &Path) -> Result<Snapshot> {

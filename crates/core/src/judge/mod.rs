@@ -7,6 +7,7 @@ mod limits;
 mod losses;
 mod mutation;
 mod origin;
+mod particulars;
 #[cfg(test)]
 mod properties;
 mod red_proof;
@@ -70,6 +71,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence, receipt: Receipt) -> Verdict 
         tests: ledger,
         tiers,
         receipt,
+        shard: None,
     };
     amend(&mut verdict, policy, findings);
     verdict

@@ -104,7 +104,7 @@ impl Engine {
         self.audit_of(&Survey::take(&self.project, against)?)
     }
 
-    fn audit_of(&self, survey: &Survey<'_>) -> Result<Verdict> {
+    pub(crate) fn audit_of(&self, survey: &Survey<'_>) -> Result<Verdict> {
         let mut evidence = Evidence { notes: survey.notes.clone(), ..Evidence::default() };
         // Editing code cannot change the plan, and working out two plans is most of an audit's time.
         let only_edits_code =

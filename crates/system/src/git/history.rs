@@ -42,6 +42,14 @@ impl Git {
         Ok(commits.collect())
     }
 
+    /// What a file held after each of its last `count` commits, the newest first.
+    pub fn versions(&self, path: &str, count: usize, most_bytes: u64) -> Result<Vec<Vec<u8>>> {
+        let limit = format!("--max-count={count}");
+        let commits = self.text(&["rev-list", &limit, "HEAD", "--", path])?;
+        let contents = commits.lines().map(|id| self.blob(&format!("{id}:{path}"), most_bytes));
+        contents.filter_map(Result::transpose).collect()
+    }
+
     /// The commit that `revision` names, if there is one.
     pub fn commit(&self, revision: &str) -> Result<Option<String>> {
         let commit = format!("{revision}^{{commit}}");

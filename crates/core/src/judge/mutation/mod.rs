@@ -1,5 +1,6 @@
 //! Whether the tests notice bugs in the changed lines.
 
+use crate::dossier::TriedMutant;
 use crate::mutation::{Bug, Counts, Loss, Mutant, MutantStatus, TierTrial};
 use crate::{
     Breach, Evidence, Finding, Metric, NotMeasured, Policy, Rule, TierResult, Weight, count,
@@ -34,6 +35,15 @@ pub(super) fn add_to(
     }
     not_measured.extend(evidence.trial.unmeasured.iter().cloned());
     prove(findings, &evidence.trial.losses, evidence.trial.is_thorough);
+}
+
+/// Every mutant that a tier's score is made of.
+pub(super) fn tried(evidence: &Evidence) -> Vec<TriedMutant> {
+    let each = Mutants::of_each_tier(evidence).into_iter().flat_map(|tier| {
+        let own = tier.own.iter().map(|bug| (&bug.mutant, Some(bug.after.clone())));
+        own.chain(tier.reported.into_iter().map(|mutant| (mutant, None)))
+    });
+    each.map(|(mutant, after)| TriedMutant { mutant: mutant.clone(), after }).collect()
 }
 
 /// The mutants of one tier's changed lines, whoever made them.

@@ -7,7 +7,9 @@ mod reports;
 #[cfg(test)]
 mod tests;
 
-use self::reports::Reports;
+use std::collections::BTreeMap;
+
+use self::reports::{Reports, Sight};
 use crate::{Evidence, Finding, NotMeasured, Policy, TierEvidence, TierResult};
 
 /// `tiers` are in the order of the evidence's.
@@ -22,6 +24,18 @@ pub(super) fn findings(
     findings.extend(functions::findings(policy, evidence, &reports, not_measured));
     findings.extend(idle::findings(evidence));
     findings
+}
+
+/// Whether each changed line that was measured ran, by path and number.
+pub(super) fn measured_lines(evidence: &Evidence) -> BTreeMap<&str, BTreeMap<u32, bool>> {
+    let reports = Reports::of(evidence);
+    let files = evidence.audit.touched.files.iter().filter_map(|file| {
+        let Sight::Measured(_, record) = reports.sight(file) else { return None };
+        let lines =
+            file.lines.iter().filter_map(|it| Some((it.number, record.is_covered(it.number)?)));
+        Some((file.path.as_str(), lines.collect()))
+    });
+    files.collect()
 }
 
 /// Those of the tiers that hold the file whose root is nearest to it.
