@@ -13,7 +13,7 @@ use crate::{path, report};
 
 /// The files in which a project names the tools that it uses.
 const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml requirements*.txt requirements/*.txt tox.ini \
-    setup.cfg Makefile justfile .pre-commit-config.yaml .github/workflows/* .gitlab-ci.yml";
+    setup.cfg Gemfile *.gemspec Makefile justfile .pre-commit-config.yaml .github/workflows/* .gitlab-ci.yml";
 
 pub(crate) fn audit(sides: &Sides) -> Vec<Finding> {
     let mut findings = Vec::new();

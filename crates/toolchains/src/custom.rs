@@ -52,15 +52,8 @@ pub(crate) fn test_command(folder: &Folder<'_>) -> Option<Detected> {
 
 /// Projects of ecosystems that have no module, so that a verdict on the rest says what it left out.
 pub(crate) fn unknown_projects(files: &dyn Files, known: &[Project]) -> Vec<Project> {
-    let manifests = [
-        "pom.xml",
-        "build.gradle",
-        "build.gradle.kts",
-        "build.sbt",
-        "composer.json",
-        "mix.exs",
-        ".rspec",
-    ];
+    let manifests =
+        ["pom.xml", "build.gradle", "build.gradle.kts", "build.sbt", "composer.json", "mix.exs"];
     let mut roots = folders_with(files, |name| manifests.contains(&name) || name.ends_with(".sln"));
     let all = roots.clone();
     // A test command that is run whole is taken to cover all that lies under it.
@@ -70,7 +63,11 @@ pub(crate) fn unknown_projects(files: &dyn Files, known: &[Project]) -> Vec<Proj
                 && found.steps.iter().any(|found| found.step.kind == StepKind::Check)
         })
     };
-    roots.retain(|root| !is_covered(root) && !all.iter().any(|outer| is_inside(root, outer)));
+    let is_known =
+        |root: &str| known.iter().any(|it| it.ecosystem == crate::php::NAME && it.root == root);
+    roots.retain(|root| {
+        !is_known(root) && !is_covered(root) && !all.iter().any(|outer| is_inside(root, outer))
+    });
     let gap = || {
         NotMeasured::new(
             "all steps",

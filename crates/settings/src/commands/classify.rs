@@ -6,7 +6,7 @@ use crate::tools::TOOLS;
 use crate::value::{self, lists};
 
 /// Programs whose job is to start the program named after them.
-const LAUNCHERS: &str = "npx bunx pnpx pnpm yarn npm bun uv uvx poetry pdm hatch pipenv pipx python \
+const LAUNCHERS: &str = "bundle npx bunx pnpx pnpm yarn npm bun uv uvx poetry pdm hatch pipenv pipx python \
     python3 py coverage cross-env env dotenv xvfb-run time sudo timeout nice c8 nyc node go tsx";
 /// A launcher's flags that name a package, and so may name a tool without running it.
 const NAMES_PACKAGE: &str =

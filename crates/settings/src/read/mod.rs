@@ -31,6 +31,7 @@ impl Format {
     pub(crate) fn of(file: &str, text: &str) -> Self {
         match path::extension(file) {
             _ if file.ends_with(".cargo/config") => Self::Toml,
+            _ if file.ends_with(".xml.dist") => Self::Xml,
             "gradle" | "kts" => Self::Gradle,
             "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => Self::JavaScript,
             "json" | "jsonc" => Self::Json,
@@ -52,7 +53,9 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Value, String> {
     }
     let parsed = match Format::of(file, text) {
         _ if path::name(file) == ".eslintignore" => Ok(json!({ "lines": lines(text) })),
-        _ if path::name(file) == "maven.config" => Ok(json!({ "flags": lines(text).join(" ") })),
+        _ if matches!(path::name(file), "maven.config" | ".rspec") => {
+            Ok(json!({ "flags": lines(text).join(" ") }))
+        }
         Format::Gradle => gradle::parse(text),
         Format::Ini => Ok(ini::parse(text)),
         Format::JavaScript => javascript::parse(text),

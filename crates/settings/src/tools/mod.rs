@@ -7,6 +7,7 @@ mod javascript_lint;
 mod jvm;
 mod python;
 mod rust;
+mod scripting;
 
 use crate::table::Dialect::Regex;
 use crate::table::Kind::{Ceiling, Excludes, Filter, Floor, Includes, Lax, Waives};
@@ -54,6 +55,8 @@ pub(crate) static TOOLS: &[&Tool] = &[
     &dotnet::PROJECT,
     &dotnet::BUILD_PROPERTIES,
     &dotnet::ANALYZERS,
+    &scripting::RSPEC,
+    &scripting::PHPUNIT,
     &CODECOV,
     &PRE_COMMIT,
     &OTHER_LINTERS,

@@ -8,6 +8,7 @@ mod precedence;
 mod python;
 mod restore;
 mod robustness;
+mod scripting;
 mod scripts;
 
 use std::collections::BTreeMap;

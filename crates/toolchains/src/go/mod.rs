@@ -10,8 +10,8 @@ use truegreen_core::{Files, NotMeasured, Step, StepKind};
 
 use crate::graph::{Manifest, pattern};
 use crate::layout::{self, Folder};
-use crate::runner::{ByExitCode, Printed};
-use crate::script::{Call, Word, each_of, make};
+use crate::runner::Printed;
+use crate::script::{Call, Word, make};
 use crate::{Detected, Ecosystem, Invocation, ToolStep};
 
 const NAME: &str = "go";
@@ -119,14 +119,7 @@ impl Ecosystem for Go {
             }
         }
         calls.into_iter().for_each(|((), call)| detected.add(test::step(folder, call)));
-        if !rest.is_empty() {
-            let line = rest.join(" && ");
-            detected.add(ToolStep::new(
-                None,
-                Step::new("after-test", StepKind::Check, &line),
-                ByExitCode(Invocation::new(each_of(&rest))),
-            ));
-        }
+        detected.add_after_test(&rest);
         if folder.machine.which("go").is_none() {
             detected.steps.retain(|found| found.step.kind == StepKind::Test);
             for step in &mut detected.steps {

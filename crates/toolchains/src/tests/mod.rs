@@ -1,5 +1,6 @@
 //! Detection, from a project's files to its plan.
 
+mod scripting;
 mod tiers;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use truegreen_core::{Change, FileChange, MemoryFiles};
 use crate::{Machine, ToolStep, changed_dependencies, detect};
 
 /// Has every program, and nothing on its disk.
-struct WellStocked;
+pub(crate) struct WellStocked;
 
 impl Machine for WellStocked {
     fn project(&self) -> &Path {

@@ -1,0 +1,105 @@
+//! Ruby: RSpec, through Bundler where there is a Gemfile.
+
+mod rspec;
+
+use truegreen_core::{Files, NotMeasured};
+
+use crate::graph::Manifest;
+use crate::layout::{self, Folder, file_name};
+use crate::script::{Call, make};
+use crate::{Detected, Ecosystem};
+
+const NAME: &str = "ruby";
+
+pub(crate) struct Ruby;
+
+impl Ecosystem for Ruby {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn toolchains(&self) -> &'static [&'static str] {
+        &["rspec"]
+    }
+
+    fn roots(&self, files: &dyn Files) -> Vec<String> {
+        let is_manifest =
+            |name: &str| matches!(name, ".rspec" | "Gemfile") || name.ends_with(".gemspec");
+        let mut roots = layout::folders_with(files, is_manifest);
+        if roots.first().is_none_or(|root| !root.is_empty()) {
+            roots.insert(0, String::new());
+        }
+        // A Gemfile alone may be there for Jekyll or fastlane.
+        roots.retain(|root| {
+            let mut specs = layout::paths_under(files, &layout::join(root, "spec"));
+            files.contains(&layout::join(root, ".rspec"))
+                || specs.any(|path| self.is_test_file(path))
+        });
+        roots
+    }
+
+    /// A gem beside it is named by a relative path, which the graph follows.
+    fn manifest(&self, _: &Folder<'_>) -> Manifest {
+        Manifest::default()
+    }
+
+    fn detect(&self, folder: &Folder<'_>, _: Option<&str>) -> Detected {
+        let is_bundled =
+            layout::and_above(folder.root).any(|root| Folder { root, ..*folder }.has("Gemfile"));
+        let (program, usual) =
+            if is_bundled { ("bundle", "bundle exec rspec") } else { ("rspec", "rspec") };
+        let (mut calls, rest) = make::calls(folder, |words| {
+            Some(((), words.iter().position(|word| file_name(word) == "rspec")? + 1))
+        });
+        calls.extend(calls.is_empty().then(|| ((), Call::of(usual))));
+        let mut detected = Detected::default();
+        for ((), call) in calls {
+            let mut step = rspec::step(folder, call);
+            if folder.machine.which(program).is_none() {
+                let gem = if is_bundled { "bundler" } else { "rspec" };
+                step.missing = Some(format!("{program} is not on PATH; run `gem install {gem}`"));
+            }
+            detected.add(step);
+        }
+        detected.add_after_test(&rest);
+        if folder.paths().any(|path| path.starts_with("test/") && path.ends_with("_test.rb")) {
+            let why = "only RSpec was detected; give them a step in truegreen.toml";
+            detected.not_measured.push(NotMeasured::new("the tests under test/", why));
+        }
+        detected
+    }
+
+    fn is_test_file(&self, path: &str) -> bool {
+        path.ends_with("_spec.rb")
+    }
+
+    fn stamp(&self, folder: &Folder<'_>) -> String {
+        // Each installed gem has a file in one of these folders.
+        let query = ["-e", "puts RUBY_DESCRIPTION, Gem.path"];
+        let ruby = folder.machine.which("ruby");
+        let answer = ruby.and_then(|ruby| folder.machine.ask(&ruby, &query, &folder.on_disk()));
+        let answer = answer.unwrap_or_default();
+        let homes =
+            answer.lines().skip(1).map(|home| std::path::Path::new(home).join("specifications"));
+        let files = homes.chain([folder.on_disk().join("Gemfile.lock")]);
+        let files = files.inspect(|file| folder.machine.consult(file));
+        let gems = files.flat_map(|file| match file.is_dir() {
+            true => layout::listing(&file),
+            false => vec![std::fs::read_to_string(file).unwrap_or_default()],
+        });
+        truegreen_core::digest(gems.chain([answer.clone()]))
+    }
+
+    fn side_files(&self) -> &'static [&'static str] {
+        &["Gemfile.lock"]
+    }
+
+    fn signs_of_a_bad_call(&self) -> &'static [&'static str] {
+        &[
+            "uninitialized constant",
+            "wrong number of arguments",
+            "missing keyword",
+            "cannot load such file",
+        ]
+    }
+}
