@@ -43,7 +43,7 @@ pub struct StaticEvidence {
 }
 
 /// A step, run on the new source under the base's tests and runner settings.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Replayed {
     /// Its tests have the ids and paths that they had at the base.
     pub run: StepRun,
@@ -62,7 +62,7 @@ pub struct Hunk {
     pub after: Range<u32>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct TierEvidence {
     pub name: String,
     /// What the protocol and the baseline may call it.
@@ -101,7 +101,7 @@ fn merged<'a>(runs: impl Iterator<Item = &'a StepRun>) -> Option<Coverage> {
 }
 
 /// The least favourable pair for a slowdown: the base's slowest run, and the change's quickest.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     pub metric: Metric,
     pub base_seconds: f64,
@@ -114,7 +114,7 @@ impl Timing {
 }
 
 /// A step's new tests, run on the base's source.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct RedProof {
     pub tier: String,
     /// The ids of those that fail there, or cannot load.
@@ -134,7 +134,7 @@ pub struct Built {
     pub is_configured: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct StepEvidence {
     pub step: Step,
     /// The step's command, as typed at the project's root.
@@ -199,7 +199,7 @@ pub enum Ending {
 }
 
 /// The same step on the base's code.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum BaseRun {
     Trusted(StepRun),
     /// It ran, but possibly with the change's code or dependencies, so its failures prove nothing.

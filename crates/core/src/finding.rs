@@ -31,7 +31,7 @@ impl fmt::Display for Location {
 }
 
 /// How a finding weighs in comparison with its rule's severity.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Weight {
     Full,
     /// At most low, as for a test that was flaky before the change.
@@ -40,7 +40,7 @@ pub enum Weight {
     Note,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub id: String,
     pub rule: Rule,

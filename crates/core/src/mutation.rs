@@ -28,7 +28,7 @@ impl Language {
 }
 
 /// What the built-in mutation of a change showed.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Trial {
     pub tiers: Vec<TierTrial>,
     pub losses: Vec<Loss>,
@@ -38,7 +38,7 @@ pub struct Trial {
     pub unmeasured: Vec<NotMeasured>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct TierTrial {
     pub name: String,
     /// What the protocol may call the tier.
@@ -50,7 +50,7 @@ pub struct TierTrial {
 }
 
 /// Where the time of a trial went.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Effort {
     /// On building, and on running the tests without a mutant. The budget does not count these.
     pub setup_seconds: f64,
@@ -75,7 +75,7 @@ impl std::ops::Add for Effort {
 }
 
 /// A mutant that the base's tests catch, and the change's tests do not.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Loss {
     pub tier: String,
     pub bug: Bug,
@@ -88,7 +88,7 @@ pub struct Loss {
 }
 
 /// A mutant of truegreen's own, whose edit is known.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Bug {
     #[serde(flatten)]
     pub mutant: Mutant,

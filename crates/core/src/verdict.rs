@@ -29,6 +29,19 @@ pub struct Verdict {
     /// Only the selected tiers.
     pub tiers: Vec<TierResult>,
     pub receipt: Receipt,
+    /// Only from `check --shard`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardResult>,
+}
+
+/// One part of a check that was split, for `check --merge`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ShardResult {
+    /// Counted from 1.
+    pub index: usize,
+    pub total: usize,
+    /// All that it measured, packed. Only the same version of truegreen can read it.
+    pub evidence: String,
 }
 
 #[derive(

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Span, TestKind};
 use crate::Finding;
 
@@ -53,7 +55,7 @@ impl Reach {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TestRef {
     pub path: String,
     /// Enclosing classes, groups and modules, then the test's own name, all as written.
