@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use truegreen_core::{Decision, Profile, Verdict};
 use truegreen_engine::Against;
-use truegreen_render::report;
 
 use crate::commands::schema::SchemaName;
 use crate::commands::{
-    ask, baseline, complexity, doctor, flow, gate, hook, init, install, learn, mcp, mutate,
+    ask, baseline, complexity, doctor, flow, gate, hook, init, install, learn, mcp, mutate, report,
     uninstall,
 };
 use crate::failure::exit;
+use crate::output_files::OutputArguments;
 
 /// Finds out whether a change is really green.
 #[derive(Parser)]
@@ -54,8 +54,10 @@ pub(crate) enum Command {
         #[command(flatten)]
         base: BaseArguments,
         /// Say what it would have said of the last N commits
-        #[arg(long, value_name = "N", conflicts_with = "BaseArguments")]
+        #[arg(long, value_name = "N", conflicts_with_all = ["BaseArguments", "outputs"])]
         history: Option<u32>,
+        #[command(flatten)]
+        outputs: OutputArguments,
         #[command(flatten)]
         exit: ExitArguments,
     },
@@ -92,6 +94,8 @@ pub(crate) enum Command {
     Complexity(complexity::Arguments),
     /// Put bugs into the changed lines, and see whether the tests notice
     Mutate(mutate::Arguments),
+    /// Write the last verdict and the history as an HTML page
+    Report(report::Arguments),
     /// Run the repository's own quality/gate script
     Gate(gate::Arguments),
     /// Run a workflow in which an agent writes and truegreen decides
@@ -142,8 +146,12 @@ pub(crate) struct CheckArguments {
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     pub accept: Vec<String>,
     /// Print the plan and run nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "outputs")]
     pub dry_run: bool,
+    #[command(flatten)]
+    pub sharding: crate::sharding::ShardArguments,
+    #[command(flatten)]
+    pub outputs: OutputArguments,
     #[command(flatten)]
     pub page: PageArguments,
     #[command(flatten)]
@@ -184,7 +192,8 @@ pub(crate) struct PageArguments {
 
 impl PageArguments {
     pub(crate) fn text(&self, verdict: &Verdict) -> String {
-        let page = if self.report { report::report } else { truegreen_render::verdict };
+        let page =
+            if self.report { truegreen_render::report::report } else { truegreen_render::verdict };
         page(verdict)
     }
 }

@@ -4,8 +4,10 @@ mod arguments;
 mod commands;
 mod failure;
 mod output;
+mod output_files;
 mod person;
 mod progress;
+mod sharding;
 
 use std::process::ExitCode;
 

@@ -1,9 +1,12 @@
 //! Printing, as text or as JSON. A reader that has gone away never changes the exit code.
+//!
+//! Whatever is printed here may be the project's text, so none of it is left a command to a CI runner.
 
 use std::io::Write;
 
 use serde::Serialize;
 use truegreen_core::{SCHEMA, plain};
+use truegreen_render::{json, without_commands};
 
 use crate::failure::{ErrorDocument, Failure};
 
@@ -17,7 +20,7 @@ impl Output {
         if self.json {
             print_json(document);
         } else {
-            _ = writeln!(anstream::stdout(), "{}", text());
+            _ = writeln!(anstream::stdout(), "{}", without_commands(&text()));
         }
     }
 
@@ -37,11 +40,10 @@ impl Output {
 }
 
 pub(crate) fn print_json(document: &impl Serialize) {
-    let text = serde_json::to_string_pretty(document).expect("documents have only string keys");
-    _ = writeln!(std::io::stdout(), "{text}");
+    _ = writeln!(std::io::stdout(), "{}", json(document));
 }
 
 /// Speaks to the person, apart from the command's result.
 pub(crate) fn tell(text: &str) {
-    _ = writeln!(anstream::stderr(), "{text}");
+    _ = writeln!(anstream::stderr(), "{}", without_commands(text));
 }

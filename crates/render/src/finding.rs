@@ -88,13 +88,17 @@ pub fn explain_note(note: &Note) -> String {
     in_full(vec![title, format!("  {}", inline(&note.detail.message))], &note.detail, note.rule)
 }
 
-pub fn explain_rule(rule: Rule) -> String {
-    let severity = rule.default_severity();
-    let effect = match severity {
+/// What a violation of the rule leads to, unless the config says otherwise.
+pub(crate) fn rule_effect(rule: Rule) -> &'static str {
+    match rule.default_severity() {
         Severity::Low => "REVIEW, with no approval needed",
         Severity::Medium => "REVIEW, and a person must approve",
         Severity::High | Severity::Critical => "STOP",
-    };
+    }
+}
+
+pub fn explain_rule(rule: Rule) -> String {
+    let (severity, effect) = (rule.default_severity(), rule_effect(rule));
     let leeway = match rule.is_fixed() {
         true => "It cannot be turned off or accepted.",
         false => "[rules] in truegreen.toml can set it to off, note, low, medium or high.",

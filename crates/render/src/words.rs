@@ -1,5 +1,6 @@
 //! Phrasings that the Markdown and the page share.
 
+use serde::Serialize;
 use truegreen_core::{Decision, Delta, Ledger, TestRef, Unit, Verdict};
 
 /// What the decision asks of the reader.
@@ -25,16 +26,27 @@ pub(crate) fn movement(delta: &Delta) -> String {
     }
 }
 
+#[derive(Serialize)]
 pub(crate) struct ChangedTest<'a> {
+    tier: &'a str,
     pub id: &'a str,
+    /// The id that a renamed test had.
+    from: Option<&'a str>,
 }
 
 /// The ledger's lists that are not empty, the worst first.
 pub(crate) fn test_changes(ledger: &Ledger) -> Vec<(&'static str, Vec<ChangedTest<'_>>)> {
     fn listed(tests: &[TestRef]) -> Vec<ChangedTest<'_>> {
-        tests.iter().map(|test| ChangedTest { id: &test.id }).collect()
+        tests
+            .iter()
+            .map(|test| ChangedTest { tier: &test.tier, id: &test.id, from: None })
+            .collect()
     }
-    let renamed = ledger.renamed.iter().map(|test| ChangedTest { id: &test.id });
+    let renamed = ledger.renamed.iter().map(|test| ChangedTest {
+        tier: &test.tier,
+        id: &test.id,
+        from: Some(&test.from),
+    });
     let mut lists = vec![
         ("broke", listed(&ledger.broke)),
         ("flaky", listed(&ledger.flaky)),

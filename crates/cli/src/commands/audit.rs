@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use serde_json::json;
 use truegreen_core::SCHEMA;
 use truegreen_engine::Engine;
@@ -6,16 +8,26 @@ use super::Exit;
 use crate::arguments::{BaseArguments, ExitArguments};
 use crate::failure::exit;
 use crate::output::Output;
+use crate::output_files::{OutputArguments, exit_code};
 
 pub(super) fn run(
     engine: &Engine,
+    folder: &Path,
     base: &BaseArguments,
+    outputs: &OutputArguments,
     exit: &ExitArguments,
     output: Output,
 ) -> Exit {
-    let verdict = engine.audit(&base.against())?;
+    let files = outputs.prepare(engine, folder)?;
+    let (verdict, written) = if files.0.is_empty() {
+        (engine.audit(&base.against())?, Ok(()))
+    } else {
+        let (verdict, dossier) = engine.audit_with_dossier(&base.against())?;
+        let written = files.write(engine, &verdict, || dossier);
+        (verdict, written)
+    };
     output.show(&verdict, || truegreen_render::verdict(&verdict));
-    Ok(exit.code(&verdict))
+    Ok(exit_code(written, exit.code(&verdict)))
 }
 
 /// The past cannot be stopped, so this succeeds whatever it finds.

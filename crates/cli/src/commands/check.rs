@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use serde_json::json;
 use truegreen_core::SCHEMA;
 use truegreen_engine::{CheckOptions, Engine};
@@ -6,9 +8,15 @@ use super::Exit;
 use crate::arguments::CheckArguments;
 use crate::failure::exit;
 use crate::output::Output;
+use crate::output_files::exit_code;
 use crate::progress::Display;
 
-pub(super) fn run(mut engine: Engine, arguments: CheckArguments, output: Output) -> Exit {
+pub(super) fn run(
+    mut engine: Engine,
+    folder: &Path,
+    arguments: CheckArguments,
+    output: Output,
+) -> Exit {
     let options = CheckOptions {
         against: arguments.base.against(),
         profile: arguments.profile.into(),
@@ -16,7 +24,7 @@ pub(super) fn run(mut engine: Engine, arguments: CheckArguments, output: Output)
         reuse: arguments.reuse,
         wait: arguments.wait,
         accept: arguments.accept,
-        ..CheckOptions::default()
+        ..arguments.sharding.options(folder)
     };
     if arguments.dry_run {
         let plan = engine.plan(&options)?;
@@ -31,11 +39,13 @@ pub(super) fn run(mut engine: Engine, arguments: CheckArguments, output: Output)
         });
         return Ok(exit::SUCCESS);
     }
+    let files = arguments.outputs.prepare(&engine, folder)?;
     truegreen_engine::take_charge()?;
     let verdict = {
         let display = Display::new(output);
         engine.check(&options, &|progress| display.update(progress))?
     };
+    let written = files.write(&engine, &verdict, || engine.dossier(&verdict));
     output.show(&verdict, || arguments.page.text(&verdict));
-    Ok(arguments.exit.code(&verdict))
+    Ok(exit_code(written, arguments.exit.code(&verdict)))
 }

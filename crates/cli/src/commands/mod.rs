@@ -21,6 +21,7 @@ pub(crate) mod install;
 pub(crate) mod learn;
 pub(crate) mod mcp;
 pub(crate) mod mutate;
+pub(crate) mod report;
 pub(crate) mod schema;
 mod status;
 pub(crate) mod uninstall;
@@ -39,13 +40,15 @@ pub(crate) fn run(arguments: Arguments, output: Output) -> Exit {
     let folder = arguments.folder.as_deref().unwrap_or(Path::new("."));
     let engine = || Engine::open(folder);
     match arguments.command {
-        Command::Check(check) => check::run(engine()?, check, output),
+        Command::Check(check) => check::run(engine()?, folder, check, output),
         Command::Status { base, page, exit } => {
             status::run(&engine()?, &base, &page, &exit, output)
         }
         Command::Explain { subject } => explain::run(engine, &subject, output),
         Command::Audit { history: Some(count), .. } => audit::history(&engine()?, count, output),
-        Command::Audit { base, exit, .. } => audit::run(&engine()?, &base, &exit, output),
+        Command::Audit { base, outputs, exit, .. } => {
+            audit::run(&engine()?, folder, &base, &outputs, &exit, output)
+        }
         Command::Accept { ids, reason } => accept::run(&engine()?, &ids, &reason, output),
         Command::Escalate { words, reason } => {
             escalate::run(&engine()?, &reason.unwrap_or_else(|| words.join(" ")), output)
@@ -56,6 +59,7 @@ pub(crate) fn run(arguments: Arguments, output: Output) -> Exit {
         Command::Baseline(arguments) => baseline::run(engine()?, arguments, output),
         Command::Complexity(arguments) => complexity::run(folder, arguments, output),
         Command::Mutate(arguments) => mutate::run(engine()?, arguments, output),
+        Command::Report(arguments) => report::run(&engine()?, folder, arguments, output),
         Command::Gate(arguments) => gate::run(folder, arguments, output),
         Command::Flow(command) => flow::run(folder, command, output),
         Command::Sandboxed(order) => order.run(),
