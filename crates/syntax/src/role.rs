@@ -26,7 +26,7 @@ const SUPPORT_WORDS: &str = "helper helpers util utils setup teardown common sup
 const MANIFESTS: &str = "package.json package-lock.json cargo.toml cargo.lock go.mod go.sum \
     pom.xml pyproject.toml pytest.ini tox.ini setup.cfg setup.py noxfile.py build.gradle \
     build.gradle.kts makefile cmakelists.txt readme.md .gitignore .editorconfig \
-    directory.build.props mix.exs";
+    directory.build.props packages.lock.json mix.exs";
 
 pub fn role(path: &str) -> Role {
     let file = FileName::of(path);
@@ -58,7 +58,7 @@ pub fn role(path: &str) -> Role {
             || file.stem.split(['.', '-', '_']).any(|word| listed(SUPPORT_WORDS, word));
         let any_name_runs = listed("js jsx mjs cjs ts tsx mts cts rs t", file.extension);
         if any_name_runs && !supports { Role::Test } else { Role::TestSupport }
-    } else if listed(CODE, file.extension) && !file.is_generated() && !is_aside(&folders) {
+    } else if listed(CODE, file.extension) && !file.is_generated() && !is_aside(&folders, &file) {
         Role::Source
     } else {
         Role::Other
@@ -110,9 +110,11 @@ fn is_product_code(file: &FileName, folders: &[&str]) -> bool {
 }
 
 /// `com/example` is a package, so only folders above the source root count.
-fn is_aside(folders: &[&str]) -> bool {
+fn is_aside(folders: &[&str], file: &FileName) -> bool {
     let above_source = folders.iter().rev().take_while(|folder| !listed("src com org", folder));
-    above_source.into_iter().any(|folder| listed(SIDE_FOLDERS, folder))
+    // In Go, `doc` is a usual name for a package.
+    let is_manual = |folder: &str| folder == "doc" && file.extension != "go";
+    above_source.into_iter().any(|folder| listed(SIDE_FOLDERS, folder) || is_manual(folder))
 }
 
 pub(crate) struct FileName<'a> {
@@ -165,7 +167,7 @@ impl<'a> FileName<'a> {
 
     fn is_settings(&self) -> bool {
         listed(MANIFESTS, self.name)
-            || listed("csproj fsproj vbproj sln runsettings", self.extension)
+            || listed("csproj fsproj vbproj sln slnx runsettings", self.extension)
             || self.stem.ends_with(".config")
             || self.stem.ends_with(".conf")
             || self.stem.starts_with('.') && self.stem.ends_with("rc")
@@ -221,7 +223,7 @@ mod tests {
             Role::Source,
             "src/testing/client.py src/click/testing.py src/contest.go src/latest.js \
              src/run_tests.rs src/main/java/com/example/test/LoadTest.java src/Shop/AbTest.cs \
-             src/spec/parse.rs",
+             doc/man.go src/doc/render.rs src/spec/parse.rs",
         );
     }
 
@@ -230,7 +232,8 @@ mod tests {
         all_are(
             Role::Other,
             ".github/workflows/test.yml README.md docs/conf.py vitest.config.js examples/a.rs \
-             vendor/x/y_test.go api/a.pb.go Shop.Tests/Shop.Tests.csproj tests/requirements.txt",
+             doc/source/conf.py vendor/x/y_test.go api/a.pb.go \
+             Shop.Tests/Shop.Tests.csproj tests/requirements.txt",
         );
     }
 }

@@ -105,10 +105,13 @@ impl Runner for Rspec {
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
         let mut report = site.read(EVENTS, |file| truegreen_reports::events::read(file, " > "));
+        let printed = std::fs::read(site.out.join(TRANSCRIPT)).unwrap_or_default();
+        let printed = String::from_utf8_lossy(&printed);
         // An error outside the examples may come before the formatter is there to hear of it.
         if let Some(failure) = report.tests.pop_if(|test| !test.is_case()) {
-            let printed = std::fs::read(site.out.join(TRANSCRIPT)).unwrap_or_default();
-            report.tests.push(failure.saying(&errors_in(&String::from_utf8_lossy(&printed))));
+            report.tests.push(failure.saying(&errors_in(&printed)));
+        } else if report.tests.is_empty() && printed.contains("Could not find gem") {
+            report.trouble = vec!["lacks some of its gems; run `bundle install`".to_owned()];
         }
         report
     }

@@ -51,6 +51,9 @@ fn rspec_tells_new_old_and_hidden_failures_apart() {
 fn rspec_is_not_green_when_examples_do_not_run() {
     require_all!("bundle", "rspec");
     let project = project();
+    project.append("Gemfile", "gem 'absent'\n");
+    project.check().is("STOP", &["no_evidence"]).says("run `bundle install`");
+    project.edit("Gemfile", "gem 'absent'\n", "");
     project.edit("lib/shop.rb", "amount * 19 / 100", "exit!(0)");
     project.check().is("STOP", &["no_evidence"]);
     project.edit("lib/shop.rb", "exit!(0)", "exit(0)");
