@@ -12,7 +12,7 @@ use crate::moves::{Moves, Side};
 use crate::need::{self, Need};
 use crate::rust::graft::{Host, graft};
 use crate::source::{Language, listed};
-use crate::{Edit, Reach, Replay, doctests, paths, rust};
+use crate::{Edit, Reach, Replay, beam, doctests, paths, rust};
 
 /// Code in these folders is the input of tests, and is put back as it was.
 const SAMPLE_FOLDERS: &str = "testdata test_data test-data __snapshots__ snapshots resources";
@@ -50,8 +50,20 @@ pub(crate) fn compose(moves: &Moves, layout: &Layout) -> Option<Replay> {
     (composer.need != Need::Nothing || grafts.has_strays).then(|| composer.finish())
 }
 
+/// The source file at `path` with the base's doctests or EUnit tests, if it has lost any.
+fn with_tests_of(moves: &Moves, base: &str, path: &str) -> Option<String> {
+    if beam::has_tests(moves.before, base) {
+        return beam::restored(base, &moves.before.text(base)?, &moves.after.text(path)?);
+    }
+    doctests::are_in(moves.before, base).then(|| doctests::restored(moves, base, path))?
+}
+
 impl Composer<'_> {
     fn take_away(&mut self, path: &str) {
+        if crate::listed::is_required(path, self.moves.after) {
+            let stand_in = crate::listed::stand_in(path, self.moves.after);
+            return self.edits.extend(stand_in.map(|text| (path.to_owned(), Edit::Write(text))));
+        }
         let is_listed = rust::modules::is_listed_target(path, self.moves.after);
         let edit = if is_listed { Edit::Write("fn main() {}\n".to_owned()) } else { Edit::Remove };
         self.edits.insert(path.to_owned(), edit);
@@ -105,8 +117,7 @@ impl Composer<'_> {
         for (base, path) in moves.change.files.iter().filter_map(|it| it.before().zip(it.after())) {
             if !role(base).is_for_tests()
                 && !self.edits.contains_key(path)
-                && doctests::are_in(moves.before, base)
-                && let Some(text) = doctests::restored(moves, base, path)
+                && let Some(text) = with_tests_of(moves, base, path)
             {
                 self.note(path, Need::File);
                 self.edits.insert(path.to_owned(), Edit::Write(text));

@@ -61,6 +61,9 @@ fn holds_tests(moves: &Moves, path: &str) -> bool {
 /// A file gets its base name back, and its base folder unless it has to stay with code that moved.
 fn place(moves: &Moves, base: &str, new: Option<&str>) -> String {
     match new {
+        Some(new) if crate::listed::has_to_stay([base, new], [moves.before, moves.after]) => {
+            new.to_owned()
+        }
         Some(new) if paths::folder(new) == paths::folder(base) => base.to_owned(),
         Some(new) if went_with_code(moves, base, new) => {
             // A Rust module's file name may be all that says which module it is.

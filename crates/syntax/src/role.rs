@@ -26,7 +26,8 @@ const SUPPORT_WORDS: &str = "helper helpers util utils setup teardown common sup
 const MANIFESTS: &str = "package.json package-lock.json cargo.toml cargo.lock go.mod go.sum \
     pom.xml pyproject.toml pytest.ini tox.ini setup.cfg setup.py noxfile.py build.gradle \
     build.gradle.kts makefile cmakelists.txt readme.md .gitignore .editorconfig \
-    directory.build.props packages.lock.json mix.exs";
+    directory.build.props packages.lock.json mix.exs rebar.config package.yaml stack.yaml \
+    cabal.project";
 
 pub fn role(path: &str) -> Role {
     let file = FileName::of(path);
@@ -56,7 +57,7 @@ pub fn role(path: &str) -> Role {
     } else if test_folder.is_some() {
         let supports = inner.iter().any(|folder| listed(SUPPORT_FOLDERS, folder))
             || file.stem.split(['.', '-', '_']).any(|word| listed(SUPPORT_WORDS, word));
-        let any_name_runs = listed("js jsx mjs cjs ts tsx mts cts rs t", file.extension);
+        let any_name_runs = listed("js jsx mjs cjs ts tsx mts cts rs t hs lhs", file.extension);
         if any_name_runs && !supports { Role::Test } else { Role::TestSupport }
     } else if listed(CODE, file.extension) && !file.is_generated() && !is_aside(&folders, &file) {
         Role::Source
@@ -105,6 +106,7 @@ fn is_product_code(file: &FileName, folders: &[&str]) -> bool {
         "java" | "kt" | "scala" | "groovy" => folders.contains(&"main"),
         "cs" | "php" | "swift" => !file.stem.ends_with("Tests"),
         "rs" => file.stem != "tests",
+        "hs" | "lhs" => folders.iter().any(|folder| listed("src lib app", folder)),
         _ => false,
     }
 }
@@ -144,6 +146,8 @@ impl<'a> FileName<'a> {
                 let prefixed = stem.strip_prefix("Test").is_some_and(starts_upper);
                 prefixed || ends(&["Test", "Tests", "TestCase", "IT", "Spec", "Specs", "Facts"])
             }
+            "erl" => ends(&["_test", "_tests", "_SUITE"]),
+            "hs" | "lhs" => ends(&["Spec", "Test", "Tests"]),
             extension if listed("sql css scss html proto", extension) => false,
             extension => {
                 let marked = stem.starts_with("test_")
@@ -167,7 +171,7 @@ impl<'a> FileName<'a> {
 
     fn is_settings(&self) -> bool {
         listed(MANIFESTS, self.name)
-            || listed("csproj fsproj vbproj sln slnx runsettings", self.extension)
+            || listed("csproj fsproj vbproj sln slnx runsettings cabal", self.extension)
             || self.stem.ends_with(".config")
             || self.stem.ends_with(".conf")
             || self.stem.starts_with('.') && self.stem.ends_with("rc")
@@ -201,6 +205,7 @@ mod tests {
              test/app.js zone_test.go tests/record.rs src/parser/tests.rs \
              src/test/java/com/example/CartTest.java Shop.Tests/CartTests.cs \
              spec/models/user_spec.rb test/shop/cart_test.exs t/basic.bats \
+             test/cart_SUITE.erl src/cart_tests.erl test/Main.hs spec/CartSpec.hs \
              Tests/ShopTests/CartTests.swift tests/Unit/CartTest.php lib/cart_unittest.cc",
         );
     }
@@ -223,7 +228,7 @@ mod tests {
             Role::Source,
             "src/testing/client.py src/click/testing.py src/contest.go src/latest.js \
              src/run_tests.rs src/main/java/com/example/test/LoadTest.java src/Shop/AbTest.cs \
-             doc/man.go src/doc/render.rs src/spec/parse.rs",
+             doc/man.go src/doc/render.rs src/spec/parse.rs src/Api/Spec.hs",
         );
     }
 

@@ -15,6 +15,19 @@ pub(crate) enum ToolFolder {
     Cache,
 }
 
+/// What a restore leaves in the `obj` folder of a .NET project.
+pub(crate) const NUGET_ASSETS: &str = "project.assets.json";
+
+fn is_msbuild_output(bin: &Path) -> bool {
+    bin.with_file_name("obj").join(NUGET_ASSETS).exists()
+        && ["Debug", "Release"].iter().any(|name| bin.join(name).is_dir())
+}
+
+fn has_restored_projects(obj: &Path) -> bool {
+    let mut projects = obj.read_dir().into_iter().flatten().flatten();
+    projects.any(|project| project.path().join(NUGET_ASSETS).exists())
+}
+
 /// What `folder` is, by marks that a project's own folder never has.
 pub(crate) fn tool_folder(folder: &Path) -> Option<ToolFolder> {
     let has = |name: &str| folder.join(name).exists();
@@ -22,9 +35,34 @@ pub(crate) fn tool_folder(folder: &Path) -> Option<ToolFolder> {
         "node_modules" => Some(ToolFolder::Packages),
         "__pycache__" | ".pytest_cache" | ".mypy_cache" | ".nyc_output" => Some(ToolFolder::Cache),
         ".tox" | ".nox" | ".pixi" => Some(ToolFolder::Environment),
+        // CI often keeps Gradle's downloads there too.
+        ".gradle" if has("caches") => Some(ToolFolder::Environment),
+        _ if is_of_a_jvm_build(folder) => Some(ToolFolder::Cache),
+        "obj" if has(NUGET_ASSETS) => Some(ToolFolder::Cache),
+        "bin" if is_msbuild_output(folder) => Some(ToolFolder::Cache),
+        "artifacts" if has_restored_projects(&folder.join("obj")) => Some(ToolFolder::Cache),
         _ if has("pyvenv.cfg") || has("conda-meta") => Some(ToolFolder::Environment),
         _ if has("CACHEDIR.TAG") || has(".rustc_info.json") => Some(ToolFolder::Cache),
         _ => None,
+    }
+}
+
+/// Whether Maven, Gradle or sbt made it.
+fn is_of_a_jvm_build(folder: &Path) -> bool {
+    let has_any =
+        |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
+    let scripts = ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
+    match folder.file_name().and_then(|name| name.to_str()) {
+        Some("target") => {
+            has_any(folder, &["../pom.xml", "../build.sbt", "streams", "config-classes"])
+        }
+        Some("build") => {
+            has_any(folder, &["classes", "intermediates", "reports/problems", "tmp"])
+                && folder.ancestors().any(|above| has_any(above, &scripts))
+        }
+        Some(".gradle") => has_any(folder, &["buildOutputCleanup", "vcs-1"]),
+        Some(".kotlin") => has_any(folder, &["errors", "sessions"]),
+        _ => false,
     }
 }
 

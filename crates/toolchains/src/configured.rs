@@ -193,7 +193,7 @@ fn as_report(contents: Contents, site: &Site<'_>) -> Report {
 }
 
 /// Two reports may use one path for two files, each from a source root of its own.
-fn from_its_root(mut coverage: Coverage, site: &Site<'_>) -> Coverage {
+pub(crate) fn from_its_root(mut coverage: Coverage, site: &Site<'_>) -> Coverage {
     let [root] = coverage.source_roots.as_slice() else { return coverage };
     let root = site.tree.join(site.tier_root).join(root);
     let Ok(inside) = root.strip_prefix(site.tree) else { return coverage };

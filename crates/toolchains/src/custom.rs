@@ -52,9 +52,8 @@ pub(crate) fn test_command(folder: &Folder<'_>) -> Option<Detected> {
 
 /// Projects of ecosystems that have no module, so that a verdict on the rest says what it left out.
 pub(crate) fn unknown_projects(files: &dyn Files, known: &[Project]) -> Vec<Project> {
-    let manifests =
-        ["pom.xml", "build.gradle", "build.gradle.kts", "build.sbt", "composer.json", "mix.exs"];
-    let mut roots = folders_with(files, |name| manifests.contains(&name) || name.ends_with(".sln"));
+    let manifests = ["composer.json"];
+    let mut roots = folders_with(files, |name| manifests.contains(&name));
     let all = roots.clone();
     // A test command that is run whole is taken to cover all that lies under it.
     let is_covered = |root: &str| {
@@ -106,7 +105,6 @@ pub(crate) fn locked_dependencies(files: &dyn Files, path: &str) -> Option<Strin
     let locks = [
         "Gemfile.lock",
         "composer.lock",
-        "mix.lock",
         "rebar.lock",
         "pubspec.lock",
         "environment.yml",

@@ -168,14 +168,16 @@ impl<'a> StepView<'a> {
 
     /// Whether `test` is a row or a subtest of a test that `results` still has.
     fn has_other_cases(&self, test: &TestResult, results: &HashMap<&str, &TestResult>) -> bool {
-        let stem = test.id.split_once('[').map(|(stem, _)| stem);
+        // .NET puts a row's values after its method's name, as in a call.
+        let called = test.id.split_once('(').filter(|(stem, _)| !stem.trim_end().contains(' '));
+        let stem = called.or(test.id.split_once('[')).map(|(stem, _)| stem);
         let mut parents =
             test.id.rmatch_indices(['/', '>']).map(|(end, _)| test.id[..end].trim_end());
         parents.any(|parent| results.get(parent).is_some_and(|parent| parent.is_case()))
             || stem.is_some_and(|stem| {
-                results
-                    .keys()
-                    .any(|id| id.strip_prefix(stem).is_some_and(|rest| rest.starts_with('[')))
+                results.keys().any(|id| {
+                    id.strip_prefix(stem).is_some_and(|rest| rest.starts_with(['[', '(']))
+                })
             })
     }
 
@@ -201,8 +203,10 @@ impl<'a> StepView<'a> {
         let of_code = covering
             .map(|seen| &seen.finding)
             .filter(|finding| runs || finding.rule == Rule::CheckWeakened);
-        let of_settings =
-            audit.settings.iter().filter(|finding| !runs && finding.rule == Rule::CheckWeakened);
+        // A setting accounts for a test that still runs only if it is about that very test.
+        let is_named = |finding: &Finding| finding.message.contains(&format!("`{}`", test.id));
+        let of_settings = audit.settings.iter().filter(|finding| !runs || is_named(finding));
+        let of_settings = of_settings.filter(|finding| finding.rule == Rule::CheckWeakened);
         of_code.chain(of_settings).min_by_key(|finding| finding.weight != Weight::Full)
     }
 

@@ -58,7 +58,8 @@ fn only_in<'a>(report: &'a Report, other: &Report) -> Vec<&'a TestResult> {
 
 /// A name as the source spells it: without parameters, or the modules around it.
 fn own_name(name: &str) -> &str {
-    let name = name.split_once('[').map_or(name, |(name, _)| name);
+    let called = name.split_once('(').filter(|(method, _)| !method.contains([' ', '[']));
+    let name = called.or(name.split_once('[')).map_or(name, |(name, _)| name);
     name.rsplit("::").next().unwrap_or(name)
 }
 

@@ -97,7 +97,7 @@ pub(super) fn for_tests(edit: &Edit, original: Option<&Content>, may_scaffold: b
     let path = edit.path.as_str();
     let is_manifest = MANIFESTS.contains(&name(path))
         || (name(path).starts_with("requirements") && extension(path) == "txt")
-        || extension(path) == "csproj";
+        || ["csproj", "fsproj", "vbproj", "sln", "slnx"].contains(&extension(path));
     if role(path).is_for_tests() || LOCK_FILES.contains(&name(path)) {
         return Ruling::Keep;
     }

@@ -150,3 +150,23 @@ fn odd_text_is_put_back_without_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_file_that_a_build_file_lists_keeps_its_new_place() {
+    let case = base(&[("CMakeLists.txt", ""), ("tests/test_a.cc", "TEST(A, B) {}")])
+        .rename("tests/test_a.cc", "tests/test_b.cc")
+        .write("tests/test_b.cc", "TEST(A, Bent) {}")
+        .write("tests/test_c.cc", "TEST(A, B) {}")
+        .write("tests/test_d.c", "int main() {}");
+    case.gives("tests/test_b.cc", "TEST(A, B) {}");
+    case.gives("tests/test_c.cc", "");
+    case.gives("tests/test_d.c", "int main() {}");
+}
+
+#[test]
+fn a_test_goes_with_its_dotnet_project() {
+    base(&[("A.Tests/A.csproj", ""), ("A.Tests/ATests.cs", "class ATests {}")])
+        .rename("A.Tests/A.csproj", "tests/A/A.csproj")
+        .rename("A.Tests/ATests.cs", "tests/A/ATests.cs")
+        .lays_out("tests/A/A.csproj tests/A/ATests.cs");
+}

@@ -21,6 +21,7 @@ struct Document {
     /// With each one's test id. Their classes are defined elsewhere, before or after.
     results: Vec<(String, TestResult)>,
     classes: HashMap<String, String>,
+    methods: HashMap<String, String>,
     /// The id of the definition that is open.
     defining: String,
     depth: usize,
@@ -52,6 +53,7 @@ impl Visitor for Document {
             }
             ("TestDefinitions", _) => self.defining = element.string("id"),
             (_, "TestMethod") => {
+                self.methods.insert(self.defining.clone(), element.string("name"));
                 // Older versions follow the class with its assembly.
                 let class = element.string("className").split(", ").next().map(str::to_owned);
                 self.classes.extend(
@@ -88,10 +90,15 @@ impl Document {
     fn finish(self) -> Report {
         let placed = |(id, result): (String, TestResult)| {
             let class = self.classes.get(&id).map(String::as_str);
-            TestResult {
-                messages: result.messages,
-                ..case(class, &result.names.concat(), result.status)
-            }
+            let mut test = case(class, &result.names.concat(), result.status);
+            // Only its method leads from a display name to the source, or to a filter.
+            let method = self.methods.get(&id).filter(|method| {
+                let rest = test.names[0].strip_prefix(*method);
+                !method.contains('.')
+                    && !rest.is_some_and(|it| it.is_empty() || it.starts_with('('))
+            });
+            test.names.splice(..0, method.filter(|method| !method.is_empty()).cloned());
+            TestResult { messages: result.messages, ..test }
         };
         let mut report =
             Report { tests: self.results.into_iter().map(placed).collect(), ..Report::default() };
@@ -140,6 +147,21 @@ mod tests {
         );
         assert_eq!(listed(&read), ["N.C.Adds Failed", "N.D.Later Skipped", "Lost Failed"]);
         assert_eq!(read.tests[0].message(), "slow\nat A");
+    }
+
+    #[test]
+    fn a_display_name_follows_its_method() {
+        let names = |shown: &str| {
+            let results =
+                format!("<Results><R testId='1' testName='{shown}' outcome='Passed'/></Results>");
+            let method = "<UnitTest id='1'><TestMethod className='N.C' name='T'/></UnitTest>";
+            let run =
+                format!("<TestRun>{results}<TestDefinitions>{method}</TestDefinitions></TestRun>");
+            report("trx", &run).tests.remove(0).names
+        };
+        assert_eq!(names("Ten percent"), ["T", "Ten percent"]);
+        assert_eq!(names("T (1,2)"), ["T", "T (1,2)"]);
+        assert_eq!(names("N.C.T(a: 1)"), ["T(a: 1)"]);
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! Readers that turn each settings format into one value tree.
 
+pub(crate) mod cmake;
 mod gradle;
 pub(crate) mod ini;
 pub(crate) mod javascript;
 pub(crate) mod recipes;
+pub(crate) mod sbt;
 pub(crate) mod xml;
 
 use serde_json::json;
@@ -56,6 +58,7 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Value, String> {
         _ if matches!(path::name(file), "maven.config" | ".rspec") => {
             Ok(json!({ "flags": lines(text).join(" ") }))
         }
+        _ if path::extension(file) == "sbt" => Ok(sbt::parse(text)),
         Format::Gradle => gradle::parse(text),
         Format::Ini => Ok(ini::parse(text)),
         Format::JavaScript => javascript::parse(text),

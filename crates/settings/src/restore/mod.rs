@@ -1,7 +1,11 @@
 //! Puts the base's runner settings back into a copy of the new tree, and nothing else.
 
+mod cmake;
 mod edit;
+mod functional;
+mod jvm;
 mod manifests;
+mod msbuild;
 mod runners;
 mod scripts;
 
@@ -55,6 +59,9 @@ pub(crate) fn runner_settings(sides: &Sides) -> Vec<(String, Option<String>)> {
         }
     }
     for file in &sides.change.files {
+        if let Some(to) = file.after().filter(|to| !path::is_foreign(to)) {
+            jvm::script(&mut draft, file.before(), to);
+        }
         let Some((from, to)) = file.before().zip(file.after()) else { continue };
         match path::name(to) {
             _ if path::is_foreign(to) || path::name(from) != path::name(to) => None,
@@ -65,6 +72,11 @@ pub(crate) fn runner_settings(sides: &Sides) -> Vec<(String, Option<String>)> {
             _ => scripts::recipes(&mut draft, from, to),
         };
     }
+    for (from, to) in crate::ctest::changed_files(sides) {
+        cmake::restore(&mut draft, from, to);
+    }
+    msbuild::restore(&mut draft);
+    functional::restore(&mut draft);
     draft.files.into_iter().collect()
 }
 

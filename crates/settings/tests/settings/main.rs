@@ -2,7 +2,10 @@
 
 mod ci;
 mod flags;
+mod functional;
 mod javascript;
+mod jvm;
+mod native;
 mod other_languages;
 mod precedence;
 mod python;

@@ -5,8 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::{Scratch, packages};
-use crate::folders::{ToolFolder, tool_folder};
+use crate::folders::{NUGET_ASSETS, ToolFolder, tool_folder};
 use crate::paths::{path_from_bytes, size_within};
+use crate::vcs::is_history;
 use crate::{Project, Result, Snapshot, os_path};
 
 /// A larger input, such as a data set, is shared with the working tree instead of copied.
@@ -14,6 +15,27 @@ const MOST_COPIED_BYTES: u64 = 256 << 20;
 
 /// Ignored folders that hold only the results of earlier runs.
 const OUTPUTS: [&str; 6] = ["coverage", "htmlcov", ".turbo", ".parcel-cache", ".next", ".git"];
+
+/// Of all that .NET builds, only its lists of packages serve another tree, as for `--no-restore`.
+fn copy_restored_packages(obj: &Path, place: &Path) -> Result<()> {
+    let inner = obj.read_dir().into_iter().flatten().flatten();
+    for file in inner.filter(|file| obj.join(NUGET_ASSETS).exists() && file.path().is_file()) {
+        fs_err::create_dir_all(place)?;
+        fs_err::copy(file.path(), place.join(file.file_name()))?;
+    }
+    Ok(())
+}
+
+/// Whether a step could write to the user's repository through it: a large one would be shared,
+/// and Jujutsu's may only point to the real one.
+fn is_unsafe_history(original: &Path) -> bool {
+    original.file_name().is_some_and(|name| {
+        name == ".jj"
+            || name != ".git"
+                && is_history(name)
+                && size_within(original, MOST_COPIED_BYTES).is_none()
+    })
+}
 
 impl Scratch {
     pub(super) fn add_inputs(&mut self, project: &Project, working: &Snapshot) -> Result<()> {
@@ -52,7 +74,9 @@ impl Scratch {
         let is_output = is_top && OUTPUTS.iter().any(|name| original.ends_with(name));
         let kind = (!found.is_file()).then(|| tool_folder(&original)).flatten();
         match kind {
+            Some(ToolFolder::Cache) if is_free => copy_restored_packages(&original, &place)?,
             Some(ToolFolder::Cache) => {}
+            _ if is_top && is_unsafe_history(&original) => {}
             _ if is_output || self.holder.starts_with(&original) => {}
             Some(ToolFolder::Packages) if is_free && self.view.is_none() && original.is_dir() => {
                 let leak = packages::mirror(&original, &place, &self.project, &self.tree)?;

@@ -2,6 +2,7 @@
 
 mod scripting;
 mod tiers;
+mod web;
 
 use std::path::{Path, PathBuf};
 
@@ -32,12 +33,35 @@ impl Machine for WellStocked {
 }
 
 /// Each step as `tier name: command`.
-fn plan(files: &[(&str, &str)]) -> Vec<String> {
+pub(crate) fn plan(files: &[(&str, &str)]) -> Vec<String> {
     let mut tiers = detect(&files.iter().copied().collect::<MemoryFiles>(), &WellStocked);
     tiers.iter_mut().flat_map(|tier| &mut tier.found.steps).for_each(ToolStep::drop_coverage);
     let steps =
         tiers.iter().flat_map(|tier| tier.found.steps.iter().map(move |found| (tier, &found.step)));
     steps.map(|(tier, step)| format!("{} {}: {}", tier.name, step.name, step.run)).collect()
+}
+
+fn found(files: &[(&str, &str)]) -> impl Iterator<Item = crate::Detected> + use<> {
+    let tiers = detect(&files.iter().copied().collect::<MemoryFiles>(), &WellStocked);
+    tiers.into_iter().map(|tier| tier.found)
+}
+
+pub(crate) fn steps_of(files: &[(&str, &str)]) -> Vec<ToolStep> {
+    found(files).flat_map(|found| found.steps).collect()
+}
+
+/// Why each thing is not measured.
+pub(crate) fn gaps(files: &[(&str, &str)]) -> Vec<String> {
+    found(files).flat_map(|found| found.not_measured).map(|gap| gap.why).collect()
+}
+
+/// What a step makes of these files in its output folder.
+pub(crate) fn read_from(step: &ToolStep, written: &[(&str, &str)]) -> truegreen_core::Report {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path();
+    written.iter().for_each(|(name, text)| std::fs::write(out.join(name), text).unwrap());
+    let site = crate::Site { project: out, tree: out, on_disk: out, tier_root: "", out, cache: out };
+    step.runner.read(&site, &[])
 }
 
 #[track_caller]

@@ -1,6 +1,7 @@
 //! `flow tdd`. Most stories are of one feature in a pytest project, and differ in one role.
 
 mod cheats;
+mod dotnet;
 mod honest;
 mod toolchains;
 
