@@ -1,7 +1,10 @@
 //! `check`: survey, plan, measure, judge and record, under the working tree's lock.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use truegreen_core::dossier::Particulars;
-use truegreen_core::{Outcome, Profile, Receipt, SCHEMA, Verdict, judge};
+use truegreen_core::{Evidence, Outcome, Profile, Receipt, SCHEMA, Verdict, judge};
 use truegreen_system::{Lock, Owner, process};
 
 use crate::audit::Reading;
@@ -10,6 +13,7 @@ use crate::measure::{Measured, tools_stamp};
 use crate::outset::Outset;
 use crate::plan::Plan;
 use crate::record::{self, Run};
+use crate::shard::{self, Shard};
 use crate::survey::{Against, Survey, is_ci};
 use crate::task::Task;
 use crate::{Engine, Error, Examined, Result};
@@ -27,6 +31,10 @@ pub struct CheckOptions {
     /// Ids, or `all`, that a maintainer has accepted. Only for CI, and such a run stores nothing.
     pub accept: Vec<String>,
     pub mutation: crate::mutate::MutationOptions,
+    /// The one part of the check to run.
+    pub shard: Option<Shard>,
+    /// Shards' files to judge, in place of running anything.
+    pub merge: Vec<PathBuf>,
 }
 
 /// The tree in which a step runs.
@@ -74,7 +82,13 @@ impl Engine {
     /// What `check` would run.
     pub fn plan(&self, options: &CheckOptions) -> Result<truegreen_core::Plan> {
         let survey = Survey::take(&self.project, &options.against)?;
-        let plan = Plan::make(&survey, options, &ThisMachine::new(self.project.root()))?;
+        let mut plan = Plan::make(&survey, options, &ThisMachine::new(self.project.root()))?;
+        if let Some(shard) = options.shard {
+            let reading = Reading::of(&survey, &plan.policy)?;
+            let (_, notes) = shard::divide(&mut plan, &survey, &reading, shard);
+            plan.notes.extend(notes);
+            plan.tiers.retain(|tier| !tier.steps.is_empty());
+        }
         let missing =
             plan.tiers.iter().flat_map(|tier| &tier.steps).filter_map(|step| step.missing.clone());
         Ok(truegreen_core::Plan {
@@ -115,7 +129,11 @@ impl Engine {
             }
             self.project.store_nothing()?;
         }
-        Ok(self.examine(options, progress)?.verdict)
+        match options.shard {
+            Some(shard) => self.check_shard(shard, options, progress),
+            None if !options.merge.is_empty() => self.merge(options, progress),
+            None => Ok(self.examine(options, progress)?.verdict),
+        }
     }
 
     /// A check, with all that its steps reported. A verdict that is reused comes with none of that.
@@ -143,10 +161,23 @@ impl Engine {
             (measured, tools.join().expect("stamping does not panic"))
         });
         let Measured { mut evidence, is_valid } = measured?;
-        let Outset { survey, plan, options, .. } = &mut outset;
-        crate::audit::complete_touched(survey, &mut evidence);
+        let verdict = self.judge_measured(&mut outset, &reading, &mut evidence)?;
+        run.keep(&Particulars::new(diffs, &evidence))?;
+        self.record(&outset, run, &verdict, tools, is_valid)?;
+        Ok(Examined::new(verdict, evidence.tiers))
+    }
+
+    /// Adds what the survey, the plan and the reading found to what was measured, and judges it all.
+    pub(crate) fn judge_measured(
+        &self,
+        outset: &mut Outset<'_>,
+        reading: &Reading,
+        evidence: &mut Evidence,
+    ) -> Result<Verdict> {
+        let Outset { survey, plan, options, .. } = outset;
+        crate::audit::complete_touched(survey, evidence);
         if let Some(mut task) = survey.task.take() {
-            evidence.findings.extend(task.failures.review(survey, &reading.code, &evidence));
+            evidence.findings.extend(task.failures.review(survey, &reading.code, evidence));
             survey.task = Some(task);
         }
         evidence.findings.extend(
@@ -166,16 +197,24 @@ impl Engine {
                     .to_owned(),
             );
         }
-
-        let verdict =
-            judge(&plan.policy, &evidence, receipt(survey, options.profile, plan.partial));
+        let verdict = judge(&plan.policy, evidence, receipt(survey, options.profile, plan.partial));
         process::check_interrupt()?;
-        run.keep(&Particulars::new(diffs, &evidence))?;
-        run.finish(survey, &verdict, tools, is_valid, &options.against)?;
+        Ok(verdict)
+    }
+
+    pub(crate) fn record(
+        &self,
+        Outset { survey, plan, options, .. }: &Outset<'_>,
+        run: Run<'_>,
+        verdict: &Verdict,
+        tools: BTreeMap<String, String>,
+        is_valid: bool,
+    ) -> Result<()> {
+        run.finish(survey, verdict, tools, is_valid, &options.against)?;
         let can_say = verdict.approval_required || (is_valid && !plan.partial);
         Task::record_verdict(survey, can_say.then_some(!verdict.approval_required))?;
         self.project.store().prune();
-        Ok(Examined::new(verdict, evidence.tiers))
+        Ok(())
     }
 
     pub(crate) fn lock(&self, wait: bool, progress: &dyn Fn(Progress<'_>)) -> Result<Lock> {

@@ -46,6 +46,6 @@ impl Outset<'_> {
         progress: &'a (dyn Fn(Progress<'_>) + Sync),
     ) -> Lab<'a> {
         let Self { survey, machine, plan, options, .. } = self;
-        Lab { survey, plan, options, reading, machine, folder: run.folder(), progress }
+        Lab { survey, plan, options, reading, machine, folder: run.folder(), progress, post: None }
     }
 }

@@ -39,6 +39,17 @@ impl Project {
         Ok(whole_file::replace(file, text)?)
     }
 
+    /// Takes the untracked files that `is_output` picks for outputs, for as long as they stay as they are.
+    pub fn adopt_outputs(&self, is_output: impl Fn(&str) -> bool) -> Result<()> {
+        let working = self.working_snapshot()?;
+        let loose = working.entries.keys().filter(|path| self.is_loose(&working, path));
+        let mut written = self.written();
+        for path in loose.filter(|path| is_output(path)) {
+            written.insert(path.clone(), digest([fs_err::read(os_path(self.root(), path))?]));
+        }
+        self.store().write(Shelf::State, RECORD, &written)
+    }
+
     pub(crate) fn without_outputs(&self, mut working: Snapshot) -> Snapshot {
         for (path, expected) in self.written() {
             let content = || std::fs::read(os_path(self.root(), &path));
@@ -53,7 +64,7 @@ impl Project {
     }
 
     fn is_loose(&self, working: &Snapshot, path: &str) -> bool {
-        self.git().is_none() || working.untracked.contains(path)
+        self.repository().is_none() || working.untracked.contains(path)
     }
 
     /// A damaged record hides nothing.

@@ -4,6 +4,7 @@ use globset::{GlobBuilder, GlobSet};
 use truegreen_core::{Step, StepKind};
 
 use crate::Runner;
+use crate::narrow::share::Share;
 
 pub struct ToolStep {
     pub step: Step,
@@ -28,6 +29,8 @@ pub struct ToolStep {
     pub(crate) leaves_out: Vec<String>,
     /// Side files beyond its ecosystem's, from the tier's root.
     pub(crate) also_writes: Vec<String>,
+    /// For a step that is split over shards: the part that its runner is kept to.
+    pub share: Option<Share>,
 }
 
 impl ToolStep {
@@ -50,6 +53,7 @@ impl ToolStep {
             cache_root: None,
             leaves_out: Vec::new(),
             also_writes: Vec::new(),
+            share: None,
         }
     }
 

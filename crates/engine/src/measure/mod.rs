@@ -26,6 +26,7 @@ use std::path::Path;
 use self::base::BaseTree;
 pub(crate) use self::guard::FILE_CLOCK_TICK;
 use self::guard::Guard;
+pub(crate) use self::red_proof::new_tests;
 use self::results::Results;
 use self::timing::Stopwatch;
 use self::tree::Tree;
@@ -37,6 +38,7 @@ use truegreen_toolchains::{self as toolchains, Machine, ToolStep};
 
 use crate::audit::Reading;
 use crate::plan::{Plan, Tier};
+use crate::shard::Post;
 use crate::survey::{Survey, hunks};
 use crate::{CheckOptions, Progress, Result, TreeRole};
 
@@ -50,6 +52,8 @@ pub(crate) struct Lab<'a> {
     /// For logs and steps' output.
     pub folder: &'a Path,
     pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
+    /// For a shard, whose `plan` has only its own steps.
+    pub post: Option<&'a Post>,
 }
 
 pub(crate) struct Measured {
@@ -76,6 +80,13 @@ pub(crate) fn tools_stamp(
 
 impl Lab<'_> {
     pub(crate) fn measure(&self) -> Result<Measured> {
+        let mut measured = self.gather()?;
+        complete(self.survey, &mut measured.evidence);
+        Ok(measured)
+    }
+
+    /// All that takes a run.
+    pub(crate) fn gather(&self) -> Result<Measured> {
         let survey = self.survey;
         let subject = match survey.is_staged {
             true => Tree::scratch(
@@ -101,17 +112,8 @@ impl Lab<'_> {
         // The replay takes over the base's build caches, so it is laid out only once the base is done.
         red_proof::add_to(self, base, &mut evidence)?;
         replay::add_to(self, &mut evidence)?;
-        mutation::add_to(self, &mut evidence)?;
-        evidence.hunks = self.hunks_near_diagnostics(&evidence);
-        evidence.not_measured.extend(evidence.tiers.iter().flat_map(without_tests));
-        evidence.not_measured.extend(
-            evidence.tiers.iter().flat_map(|tier| &tier.steps).filter_map(behind_a_failure),
-        );
-        if !survey.change.files.is_empty() {
-            evidence
-                .not_measured
-                .extend(evidence.tiers.iter().flat_map(|tier| &tier.steps).filter_map(uncompared));
-        }
+        let plan = self.post.map_or(self.plan, |post| &post.whole);
+        mutation::add_to(&Lab { plan, ..*self }, &mut evidence)?;
         evidence.findings.extend(subject.leak().map(|leak| {
             Finding::new(
                 Rule::NoEvidence,
@@ -137,9 +139,7 @@ impl Lab<'_> {
         for test in run.report.tests.iter_mut().filter(|test| !test.messages.is_empty()) {
             test.reproduce = step.runner.reproduce(test).map(|line| tier.at_root(&line));
         }
-        let renamed = base
-            .run()
-            .map(|base| renames::find(self.survey, &tier.root, &base.report, &run.report));
+        let renamed = renamed(self.survey, &tier.root, &base, &run);
         StepEvidence {
             step: step.step.clone(),
             reproduce: tier.at_root(&step.step.run),
@@ -147,7 +147,7 @@ impl Lab<'_> {
             owes_tests: true,
             base,
             replay: None,
-            renamed: renamed.unwrap_or_default(),
+            renamed,
         }
     }
 
@@ -177,24 +177,6 @@ impl Lab<'_> {
         }
     }
 
-    fn hunks_near_diagnostics(&self, evidence: &Evidence) -> BTreeMap<String, Vec<Hunk>> {
-        let Some(before) = &self.survey.before else { return BTreeMap::new() };
-        let diagnostics = evidence
-            .tiers
-            .iter()
-            .flat_map(|tier| &tier.steps)
-            .flat_map(|step| &step.run.report.diagnostics);
-        let paths: std::collections::HashSet<&str> =
-            diagnostics.filter_map(|found| Some(found.location.as_ref()?.path.as_str())).collect();
-        let edited =
-            evidence.change.files.iter().filter_map(|file| file.before().zip(file.after()));
-        let edited = edited.filter(|(_, after)| paths.contains(after));
-        let diffed = edited.filter_map(|(old, new)| {
-            Some((new.to_owned(), hunks(&before.text(old)?, &self.survey.subject.text(new)?)))
-        });
-        diffed.collect()
-    }
-
     /// Once this tree is committed, it is the next change's base.
     fn keep_as_future_base(&self, evidence: &Evidence) -> Result<()> {
         let results = Results::of(self, &self.survey.subject);
@@ -205,6 +187,45 @@ impl Lab<'_> {
         }
         Ok(())
     }
+}
+
+/// Adds what follows from the steps' results, once they are all in.
+pub(crate) fn complete(survey: &Survey<'_>, evidence: &mut Evidence) {
+    evidence.hunks = hunks_near_diagnostics(survey, evidence);
+    let steps = || evidence.tiers.iter().flat_map(|tier| &tier.steps);
+    evidence.not_measured.extend(evidence.tiers.iter().flat_map(without_tests));
+    evidence.not_measured.extend(steps().filter_map(behind_a_failure));
+    if !survey.change.files.is_empty() {
+        evidence.not_measured.extend(steps().filter_map(uncompared));
+    }
+}
+
+/// The id that each renamed or moved test of `base` has in `run`.
+pub(crate) fn renamed(
+    survey: &Survey<'_>,
+    tier_root: &str,
+    base: &BaseRun,
+    run: &StepRun,
+) -> BTreeMap<String, String> {
+    let found = base.run().map(|base| renames::find(survey, tier_root, &base.report, &run.report));
+    found.unwrap_or_default()
+}
+
+fn hunks_near_diagnostics(survey: &Survey<'_>, evidence: &Evidence) -> BTreeMap<String, Vec<Hunk>> {
+    let Some(before) = &survey.before else { return BTreeMap::new() };
+    let diagnostics = evidence
+        .tiers
+        .iter()
+        .flat_map(|tier| &tier.steps)
+        .flat_map(|step| &step.run.report.diagnostics);
+    let paths: std::collections::HashSet<&str> =
+        diagnostics.filter_map(|found| Some(found.location.as_ref()?.path.as_str())).collect();
+    let edited = evidence.change.files.iter().filter_map(|file| file.before().zip(file.after()));
+    let edited = edited.filter(|(_, after)| paths.contains(after));
+    let diffed = edited.filter_map(|(old, new)| {
+        Some((new.to_owned(), hunks(&before.text(old)?, &survey.subject.text(new)?)))
+    });
+    diffed.collect()
 }
 
 fn without_tests(tier: &TierEvidence) -> Option<NotMeasured> {

@@ -9,6 +9,7 @@ use truegreen_core::{
 use truegreen_syntax::role;
 use truegreen_system::{Scratch, Shelf};
 use truegreen_toolchains::ToolStep;
+use truegreen_toolchains::narrow::share::Share;
 
 use super::base::BaseTree;
 use super::{Lab, doubt};
@@ -62,7 +63,7 @@ fn changes_production_code(lab: &Lab<'_>) -> bool {
 }
 
 /// The tests that pass now, and that the base did not have.
-fn new_tests(step: &StepEvidence) -> Vec<&TestResult> {
+pub(crate) fn new_tests(step: &StepEvidence) -> Vec<&TestResult> {
     let is_whole = |run: &&truegreen_core::StepRun| {
         run.is_complete() && run.report.failures().all(|test| test.is_case())
     };
@@ -90,7 +91,9 @@ impl Prover<'_> {
     ) -> Result<Vec<(String, bool)>> {
         let survey = self.lab.survey;
         let base_id = survey.before.as_ref().map_or("", |before| &before.id);
-        let name = digest(["red proof", base_id, &survey.subject.id, &tier.root, &step.step.run]);
+        let fields = ["red proof", base_id, &survey.subject.id, &tier.root, &step.step.run];
+        let share = step.share.as_ref().map(Share::id);
+        let name = digest(fields.into_iter().chain(share.as_deref()));
         if let Ok(Some(results)) = survey.project.store().read(Shelf::Results, &name) {
             return Ok(results);
         }

@@ -36,7 +36,7 @@ impl<'a> Results<'a> {
         let reports = step.reports.join("\n");
         let (kind, trust) =
             (step.step.kind.to_string(), if is_doubted { "doubted" } else { "trusted" });
-        digest([
+        let whole = digest([
             env!("CARGO_PKG_VERSION"),
             &self.side.id,
             &tier.root,
@@ -46,7 +46,8 @@ impl<'a> Results<'a> {
             &reports,
             &format!("{:?}", tier.output_of(step)),
             trust,
-        ])
+        ]);
+        step.share.as_ref().map_or(whole.clone(), |share| digest([whole, share.id()]))
     }
 
     fn stamp(&self, tier: &Tier, step: &ToolStep) -> String {

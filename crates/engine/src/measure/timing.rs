@@ -31,8 +31,17 @@ impl<'a> Stopwatch<'_, 'a> {
             let of_kind = || measured.steps.iter().filter(|step| step.step.kind == kind);
             let now = of_kind().map(|step| seconds(&step.run)).sum();
             let before = of_kind().map(|step| seconds(step.base.run()?)).sum();
-            let is_slower = |timing| seems_slower(&self.subject.lab.plan.policy, measured, timing);
+            // A share is timed if the whole would seem slower, were the other shares like it.
+            let shares =
+                tier.steps.iter().filter(|own| own.step.kind == kind).flat_map(|it| &it.share);
+            let parts = shares.map(|share| share.parts).max().unwrap_or(1) as f64;
+            let is_slower = |Timing { metric, base_seconds, seconds }| {
+                let whole =
+                    Timing { metric, base_seconds: base_seconds * parts, seconds: seconds * parts };
+                seems_slower(&self.subject.lab.plan.policy, measured, whole)
+            };
             if let (Some(seconds), Some(base_seconds)) = (now, before)
+                && (kind == StepKind::Test || self.subject.lab.leads(tier))
                 && is_slower(Timing { metric, base_seconds, seconds })
             {
                 let steps = Vec::from_iter(tier.steps.iter().filter(|own| own.step.kind == kind));

@@ -13,9 +13,9 @@ use crate::script::parse;
 
 pub(super) const OWN_SELECTION: &str = "its command makes a selection of its own";
 const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts";
-const PYTEST_SETTINGS: [&str; 6] =
+pub(super) const PYTEST_SETTINGS: [&str; 6] =
     ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini"];
-const NODE_SETTINGS: [&str; 5] =
+pub(super) const NODE_SETTINGS: [&str; 5] =
     ["jest.config.", "vitest.config.", "vitest.workspace.", "vite.config.", ".mocharc."];
 /// Options of Node's runners that take no value.
 const SWITCHES: &str = "--test --coverage --globals --runInBand -i --verbose --silent --no-cache \

@@ -5,6 +5,7 @@
 
 mod files;
 mod runner;
+pub mod share;
 
 use std::collections::BTreeSet;
 

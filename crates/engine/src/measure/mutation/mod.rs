@@ -52,6 +52,7 @@ impl Lab<'_> {
                 .is_some()
         };
         let wanted = self.plan.tiers.iter().filter(|tier| is_thorough || has_floor(tier));
+        let wanted = wanted.filter(|tier| self.leads(tier));
         let changed: Vec<_> =
             wanted.map(|tier| (tier, sources::changed(self, tier, evidence))).collect();
         let mut waiting = changed.iter().filter(|(_, (sources, _))| !sources.is_empty()).count();

@@ -38,7 +38,7 @@ pub(super) fn losses(lab: &Lab<'_>, evidence: &Evidence, is_thorough: bool) -> R
     if !(is_thorough || shows_weakening(lab, evidence)) || !changes_only_tests(lab) {
         return Ok(losses);
     }
-    for tier in &lab.plan.tiers {
+    for tier in lab.plan.tiers.iter().filter(|tier| lab.leads(tier)) {
         let search = Search::of(lab, before, tier, evidence);
         if !search.texts.is_empty() && (is_thorough || search.is_quick()) {
             match search.run(deadline, &mut losses) {

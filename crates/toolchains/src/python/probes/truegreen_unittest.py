@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 import unittest
@@ -87,6 +88,13 @@ class Result(unittest.TextTestResult):
 
 class Runner(unittest.TextTestRunner):
     resultclass: Any = Result
+
+    def run(self, test: Any) -> Any:
+        if os.path.exists(os.path.join(os.path.dirname(__file__), "share.json")):
+            from truegreen_share import keep_own
+
+            keep_own(test)
+        return super().run(test)
 
 
 def main() -> int:
