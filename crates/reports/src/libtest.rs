@@ -15,7 +15,7 @@ use crate::{ReadError, decoded};
 
 const MOST_OUTPUT_BYTES: usize = 64 * 1024;
 
-fn pattern(source: &str) -> Regex {
+pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 

@@ -33,6 +33,8 @@ const ASIDE: [&str; 22] = [
     "vendor",
 ];
 
+pub(crate) const JVM_EXTENSIONS: [&str; 4] = ["java", "kt", "scala", "groovy"];
+
 /// One side's files, seen from a tier's root.
 #[derive(Clone, Copy)]
 pub(crate) struct Folder<'a> {
@@ -64,6 +66,11 @@ impl<'a> Folder<'a> {
     /// Empty for a file that is absent or broken; the tool that owns it will say what is wrong.
     pub(crate) fn toml(&self, path: &str) -> toml::Table {
         self.text(path).parse().unwrap_or_default()
+    }
+
+    /// Null for a file that is absent or broken, likewise.
+    pub(crate) fn json(&self, path: &str) -> serde_json::Value {
+        json(&self.text(path))
     }
 
     /// The tier's own files, from its root.
@@ -98,6 +105,11 @@ impl<'a> Folder<'a> {
     }
 }
 
+/// Comments and trailing commas are allowed. Null if it is broken.
+pub(crate) fn json(text: &str) -> serde_json::Value {
+    jsonc_parser::parse_to_serde_value(text, &Default::default()).unwrap_or_default()
+}
+
 /// The paths under `folder`, from there.
 pub(crate) fn paths_under<'a>(
     files: &'a dyn Files,
@@ -115,7 +127,10 @@ pub(crate) fn and_above(folder: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn is_aside(path: &str) -> bool {
-    folder_of(path).split('/').any(|folder| ASIDE.contains(&folder) || folder.starts_with('.'))
+    // Below `src`, `com/example` is a package.
+    let has_packages = JVM_EXTENSIONS.contains(&truegreen_core::paths::extension(path));
+    let mut folders = folder_of(path).split('/').take_while(|it| !(has_packages && *it == "src"));
+    folders.any(|folder| ASIDE.contains(&folder) || folder.starts_with('.'))
 }
 
 pub(crate) fn is_inside(path: &str, folder: &str) -> bool {

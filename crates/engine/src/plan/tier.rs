@@ -151,6 +151,13 @@ impl Tier {
         let builds = has_build(self);
         for left_out in self.steps.extract_if(.., |own| own.step.profile > profile) {
             self.lacks_steps |= matches!(left_out.step.kind, StepKind::Build | StepKind::Test);
+            // Nobody chose the profile of a detected step, so nobody would know.
+            if !left_out.is_configured() && left_out.step.kind == StepKind::Test {
+                let (what, first) = (format!("step {}", left_out.step.name), left_out.step.profile);
+                let why =
+                    format!("the profile {profile} leaves it out; `--profile {first}` runs it");
+                self.not_measured.push(NotMeasured::new(what, why));
+            }
         }
         if self.artifacts.is_some() && has_build(self) < builds {
             self.artifacts = None;

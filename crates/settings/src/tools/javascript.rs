@@ -119,7 +119,7 @@ pub(super) static MOCHA: Tool = Tool {
 };
 
 pub(super) static OTHER_RUNNERS: Tool = Tool {
-    programs: &["node --test", "bun test", "deno test", "playwright test", "ava", "tap", "karma"],
+    programs: &["node --test", "ava", "tap", "karma", "ember test", "testem"],
     keys: &[
         key(Picks, "--test-name-pattern --match"),
         key(Filter, "--test-skip-pattern --test-shard --grep --grep-invert --filter"),

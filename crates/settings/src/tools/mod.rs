@@ -1,12 +1,14 @@
 //! The tools that we know, with where their settings live and which way each is looser.
 
 mod dotnet;
+mod functional;
 mod go;
 mod javascript;
 mod javascript_lint;
 mod jvm;
 mod python;
 mod rust;
+mod web;
 mod scripting;
 
 use crate::table::Dialect::Regex;
@@ -29,6 +31,11 @@ pub(crate) static TOOLS: &[&Tool] = &[
     &javascript::JEST,
     &javascript::JEST_COVERAGE,
     &javascript::MOCHA,
+    &web::PLAYWRIGHT,
+    &web::BUN,
+    &web::DENO,
+    &web::WEB_TEST_RUNNER,
+    &web::ANGULAR,
     &javascript::OTHER_RUNNERS,
     &javascript::NYC,
     &javascript_lint::ESLINT,
@@ -45,12 +52,17 @@ pub(crate) static TOOLS: &[&Tool] = &[
     &rust::PACKAGE_LINTS,
     &rust::WORKSPACE_LINTS,
     &rust::COVERAGE,
+    &functional::MIX,
+    &functional::EUNIT,
+    &functional::COMMON_TEST,
+    &functional::HASKELL,
     &go::GO_TEST,
     &go::GO_VET,
     &go::GOLANGCI,
     &go::COVERAGE,
     &jvm::MAVEN,
     &jvm::GRADLE,
+    &jvm::SBT,
     &dotnet::DOTNET_TEST,
     &dotnet::PROJECT,
     &dotnet::BUILD_PROPERTIES,

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Package;
+use super::runners::WRAPPERS;
+use super::{Package, frameworks};
 use crate::Output;
 use crate::graph::pattern;
-use crate::layout::join;
+use crate::layout::{file_name, join};
 use crate::script::{Call, Command};
 
 /// A key, and its value if that is a plain string.
@@ -20,20 +21,13 @@ static SETTING: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn of_build(package: &Package<'_>, commands: &[Command]) -> Option<Output> {
     let mut outputs = commands.iter().filter_map(|command| {
         let words = command.values();
-        let start = words.windows(2).position(|pair| pair[1] == "build")?;
-        let call = Call { arguments: command.words[start + 2..].to_vec(), ..Call::default() };
-        let usual = |dir: &str, entry: &str| app(package, dir.to_owned(), Some(entry));
-        match words[start] {
-            "vite" => Some(vite(package, &call)),
-            "react-scripts" if !command.text.contains("BUILD_PATH") => {
-                Some(Some(usual("build", "main")))
-            }
-            "vue-cli-service" if call.arguments.is_empty() => Some(
-                (!package.folder.text("vue.config.js").contains("outputDir"))
-                    .then(|| usual("dist", "app")),
-            ),
-            _ => None,
-        }
+        let reach = if WRAPPERS.contains(&command.program()) { words.len() } else { 1 };
+        let mut programs = (command.assignments()..words.len()).take(reach);
+        let known = programs.find_map(|at| {
+            let call = Call { arguments: command.words[at + 1..].to_vec(), ..Call::default() };
+            frameworks::output(package, file_name(words[at]), &call)
+        });
+        known.or_else(|| of_bundler(package, command))
     });
     let output = outputs.next()?;
     output.filter(|output| {
@@ -41,13 +35,28 @@ pub(super) fn of_build(package: &Package<'_>, commands: &[Command]) -> Option<Ou
     })
 }
 
+fn of_bundler(package: &Package<'_>, command: &Command) -> Option<Option<Output>> {
+    let words = command.values();
+    let start = words.windows(2).position(|pair| pair[1] == "build")?;
+    let call = Call { arguments: command.words[start + 2..].to_vec(), ..Call::default() };
+    let usual = |dir: &str, entry: &str| app(package, dir.to_owned(), Some(entry));
+    match words[start] {
+        "vite" => Some(vite(package, &call)),
+        "react-scripts" if !command.text.contains("BUILD_PATH") => {
+            Some(Some(usual("build", "main")))
+        }
+        "vue-cli-service" if call.arguments.is_empty() => Some(
+            (!package.folder.text("vue.config.js").contains("outputDir"))
+                .then(|| usual("dist", "app")),
+        ),
+        _ => None,
+    }
+}
+
 fn vite(package: &Package<'_>, call: &Call) -> Option<Output> {
     let usual = || package.folder.paths().find(|path| path.starts_with("vite.config."));
-    let text =
-        call.value_of(&["-c", "--config"]).or_else(usual).map(|file| package.folder.text(file));
-    let text = text.unwrap_or_default();
-    let code =
-        Vec::from_iter(text.lines().filter(|line| !line.trim_start().starts_with("//"))).join("\n");
+    let file = call.value_of(&["-c", "--config"]).or_else(usual);
+    let code = file.map(|file| package.code(file)).unwrap_or_default();
     let values = |key: &str| {
         let found = SETTING.captures_iter(&code).filter(|found| &found[1] == key);
         Vec::from_iter(found.map(|found| found.get(2).map(|value| value.as_str())))

@@ -43,7 +43,7 @@ pub(super) fn declared(files: &dyn Files, path: &str) -> Vec<String> {
                 .collect()
         }
         // These name every package, with its version or address, on some line of its own.
-        "pnpm-lock.yaml" | "yarn.lock" => {
+        "pnpm-lock.yaml" | "yarn.lock" | "bun.lock" => {
             let names_a_package = |line: &&str| line.contains('@') || line.starts_with("resolved");
             text().lines().map(str::trim).filter(names_a_package).map(str::to_owned).collect()
         }

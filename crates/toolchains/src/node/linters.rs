@@ -2,15 +2,18 @@
 
 use truegreen_core::{NotMeasured, Step, StepKind};
 
-use super::runners::{Framework, WRAPPERS};
+use super::runners::WRAPPERS;
+use super::tools::Tool;
 use super::{NAME, Package, scripts, workspace};
 use crate::runner::{Printed, Reporting};
 use crate::script::{Call, Command, parse};
 use crate::{Detected, ToolStep};
 
-const LINTERS: [&str; 16] = [
+const LINTERS: [&str; 18] = [
     "biome",
+    "ember-template-lint",
     "eslint",
+    "glint",
     "jshint",
     "markdownlint",
     "markdownlint-cli2",
@@ -26,7 +29,7 @@ const LINTERS: [&str; 16] = [
     "tstyche",
     "xo",
 ];
-const TYPE_CHECKERS: [&str; 2] = ["tsc", "vue-tsc"];
+const TYPE_CHECKERS: [&str; 3] = ["tsc", "vue-tsc", "ember-tsc"];
 const TYPE_SCRIPTS: [&str; 7] = [
     "typecheck",
     "type-check",
@@ -61,7 +64,7 @@ pub(super) fn add_other_checks(package: &Package<'_>, detected: &mut Detected) {
             let program = command.program();
             run.iter().any(|known| {
                 known == command || (known.program() == program && !WRAPPERS.contains(&program))
-            }) || Framework::called_by(command).is_some()
+            }) || Tool::called_by(package, command).is_some()
                 || detected.steps.iter().any(|found| found.step.name == program)
         };
         let is_unreadable = commands.is_empty() && package.script("test").is_some();
@@ -150,7 +153,9 @@ fn linter(package: &Package<'_>, command: &Command) -> Detected {
             call =
                 call.without_options(&["-f", "--format", "-o", "--output-file", "--cache-location"])
         }
-        "tsc" | "vue-tsc" if !call.has(&["--noEmit", "-b", "--build"]) => added = "--noEmit",
+        _ if TYPE_CHECKERS.contains(&name) && !call.has(&["--noEmit", "-b", "--build"]) => {
+            added = "--noEmit";
+        }
         _ => {}
     }
     let line = call.line(added);

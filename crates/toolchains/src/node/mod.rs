@@ -1,25 +1,35 @@
 //! JavaScript and TypeScript: the runners and linters behind a package's scripts.
 
+mod angular;
 mod artifacts;
+mod browser;
+mod bun;
 mod coverage;
 mod dependencies;
+mod frameworks;
+mod launch;
 mod linters;
 mod package;
+mod playwright;
 mod runners;
 mod scripts;
 mod test_lines;
+mod test_steps;
+mod tools;
+mod web_test_runner;
 mod workspace;
 
 use package::Package;
-use runners::Framework;
+use test_steps::{sorted_script, test_script};
+use tools::Tool;
 use truegreen_core::{Files, NotMeasured, Step, StepKind};
 
-pub(crate) use self::runners::titled;
+pub(crate) use self::runners::{any_of, escaped, suites_of, titled};
 use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name};
-use crate::runner::{ByExitCode, Printed};
-use crate::script::{Part, Script, each_of};
-use crate::{Detected, Ecosystem, ToolStep, custom};
+use crate::runner::Printed;
+use crate::script::Script;
+use crate::{Detected, Ecosystem, ToolStep};
 
 const NAME: &str = "node";
 
@@ -31,7 +41,18 @@ impl Ecosystem for Node {
     }
 
     fn toolchains(&self) -> &'static [&'static str] {
-        &["vitest", "jest", "mocha", "node:test"]
+        &[
+            "vitest",
+            "jest",
+            "mocha",
+            "node:test",
+            "bun",
+            "playwright",
+            "angular",
+            "karma",
+            "web-test-runner",
+            "testem",
+        ]
     }
 
     fn roots(&self, files: &dyn Files) -> Vec<String> {
@@ -77,7 +98,15 @@ impl Ecosystem for Node {
         let from_tests = script.as_mut().map(|script| std::mem::take(&mut script.linters));
         detected.absorb(linters::detect(&package, from_tests.unwrap_or_default(), is_done_above));
         if !is_tested_above && !is_site {
-            detected.absorb(tests(&package, script, toolchain));
+            detected.absorb(test_steps::detect(&package, script, toolchain));
+        }
+        let is_called = |package: &Package<'_>| scripts::mentions(package, "test", "playwright");
+        if toolchain.is_none()
+            && !is_site
+            && !is_called(&package)
+            && !outer.as_ref().is_some_and(is_called)
+        {
+            playwright::add_beside(&mut detected, &package, is_tested_above);
         }
         if !package.is_workspace() && !is_done_above("lint") {
             linters::add_other_checks(&package, &mut detected);
@@ -127,7 +156,10 @@ impl Ecosystem for Node {
                 .collect::<Vec<_>>()
         });
         let node = folder.machine.which("node").map(|node| layout::file_stamp(&node));
-        truegreen_core::digest(installed.chain(node))
+        // Bun leaves no marker of its own, and rewrites its lock file as it installs.
+        let by_bun = folder.upwards().into_iter().map(|above| above.join("bun.lock"));
+        let by_bun = by_bun.filter(|lock| lock.exists()).map(|lock| layout::file_stamp(&lock));
+        truegreen_core::digest(installed.chain(node).chain(by_bun))
     }
 
     fn shared_dependencies(&self, files: &dyn Files, path: &str) -> Vec<String> {
@@ -142,19 +174,15 @@ pub(crate) fn lints_with(folder: &Folder<'_>, program: &str) -> bool {
     commands.flatten().any(|command| command.text.contains(program))
 }
 
-/// `None` without a test script, or with one that cannot be taken apart.
-fn test_script(package: &Package<'_>) -> Option<Script<Framework>> {
-    let commands = scripts::expand(package, "test")?;
-    Some(Script::sort(commands, |command| match Framework::called_by(command) {
-        _ if linters::is_linter(command) => Part::Linter,
-        Some((framework, start)) => Part::Runner(framework, start),
-        None => Part::Other,
-    }))
+/// Whether the test script of the folder's package calls `deno test`.
+pub(crate) fn tests_with_deno(folder: &Folder<'_>) -> bool {
+    scripts::mentions(&Package::read(folder), "test", "deno test")
 }
 
-fn build(package: &Package<'_>, test_script: Option<&mut Script<Framework>>) -> Detected {
+fn build(package: &Package<'_>, test_script: Option<&mut Script<Tool>>) -> Detected {
     let mut detected = Detected::default();
-    let commands = scripts::expand(package, "build").unwrap_or_default();
+    let mut commands = scripts::expand(package, "build").unwrap_or_default();
+    let watchers = commands.iter_mut().map(scripts::stop_watching).filter(|did| *did).count();
     let texts: Vec<String> = commands.iter().map(|command| command.text.clone()).collect();
     let mut blocks = false;
     if let Some((_, call)) =
@@ -168,7 +196,8 @@ fn build(package: &Package<'_>, test_script: Option<&mut Script<Framework>>) -> 
             return detected;
         }
     }
-    let shown = package.run("build");
+    let line = if watchers == 0 { package.run("build") } else { texts.join(" && ") };
+    let shown = if watchers == 0 { line.clone() } else { package.shown(&line) };
     let output = artifacts::of_build(package, &commands);
     let dir = output.as_ref().map_or("dist", |output| &output.dir).to_owned();
     if !blocks && package.folder.has_folder(&dir) {
@@ -181,66 +210,12 @@ fn build(package: &Package<'_>, test_script: Option<&mut Script<Framework>>) -> 
     let step = ToolStep::new(
         Some(NAME),
         Step::new("build", StepKind::Build, &shown),
-        Printed(package.invocation("build", &shown)),
+        Printed(package.invocation("build", &line)),
     );
     let missing = package
         .lacks_manager()
         .or_else(|| commands.iter().find_map(|command| package.lacks(command.program())));
     detected.add(ToolStep { blocks, leaves_output: true, missing, also_writes: vec![dir], ..step });
     detected.artifacts = output;
-    detected
-}
-
-fn tests(
-    package: &Package<'_>,
-    script: Option<Script<Framework>>,
-    toolchain: Option<&str>,
-) -> Detected {
-    let wanted = toolchain.and_then(Framework::named);
-    let (mut calls, mut rest) =
-        script.map(|script| (script.runners, script.rest)).unwrap_or_default();
-    calls.retain(|(framework, _)| wanted.is_none_or(|wanted| wanted == *framework));
-    if calls.is_empty() {
-        rest.clear();
-        if workspace::has_member_tiers(package)
-            && !workspace::runs_all_tests(package)
-            && (package.script("test").is_none() || scripts::delegates(package))
-        {
-            return Detected::default();
-        }
-        if wanted.is_none() && package.script("test").is_some() {
-            return unknown_runner(package);
-        }
-        let framework = wanted.or_else(|| Framework::used_in(package));
-        calls.extend(framework.map(|framework| (framework, framework.default_call())));
-    }
-    let mut detected = Detected::default();
-    calls
-        .into_iter()
-        .for_each(|(framework, call)| runners::add_step(&mut detected, package, framework, call));
-    if !rest.is_empty() {
-        let line = rest.join(" && ");
-        let runner = ByExitCode(package.invocation("test", &each_of(&rest)));
-        detected.add(ToolStep::new(
-            Some(NAME),
-            Step::new("after-test", StepKind::Check, package.shown(&line)),
-            runner,
-        ));
-    }
-    detected
-}
-
-/// The script without its linters, which have steps of their own; or all of it, if it is too involved.
-fn unknown_runner(package: &Package<'_>) -> Detected {
-    let shown = package.run("test");
-    let parts = test_script(package).map_or_else(|| vec![shown.clone()], |script| script.rest);
-    if parts.is_empty() {
-        return Detected::default();
-    }
-    let mut detected =
-        custom::opaque_tests(Some(NAME), &shown, package.invocation("test", &each_of(&parts)));
-    let commands = crate::script::parse(&parts.join(" && ")).unwrap_or_default();
-    detected.steps[0].missing =
-        commands.iter().find_map(|command| package.lacks(command.program()));
     detected
 }

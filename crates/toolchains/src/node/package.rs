@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::Invocation;
 use crate::layout::{Folder, and_above, join};
-use crate::script::{BUILT_IN, quote};
+use crate::script::{BUILT_IN, Command, quote};
 
 pub(super) struct Package<'a> {
     pub folder: &'a Folder<'a>,
@@ -31,6 +31,7 @@ impl<'a> Package<'a> {
                 "pnpm"
             }
             () if declared.starts_with("yarn") || has("yarn.lock") => "yarn",
+            () if declared.starts_with("bun") || has("bun.lock") || has("bun.lockb") => "bun",
             () => "npm",
         };
         Self { folder, manifest, manager, is_plug_and_play: has(".pnp.cjs") }
@@ -55,6 +56,18 @@ impl<'a> Package<'a> {
         ["dependencies", "devDependencies"]
             .iter()
             .any(|kind| self.manifest[kind].get(name).is_some())
+    }
+
+    pub(super) fn is_for_bun(&self) -> bool {
+        self.manager == "bun" || self.folder.has("bunfig.toml")
+    }
+
+    /// A file of JavaScript settings, without the lines that are comments.
+    pub(super) fn code(&self, path: &str) -> String {
+        let text = self.folder.text(&join("", path));
+        let is_code =
+            |line: &&str| !["//", "/*", "* "].iter().any(|it| line.trim().starts_with(it));
+        text.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect()
     }
 
     pub(super) fn name(&self) -> Option<&str> {
@@ -139,16 +152,19 @@ impl<'a> Package<'a> {
         match &commands[..] {
             _ if !commands
                 .iter()
-                .any(|command| command.program() != "node" && is_local(command.program())) =>
+                .map(Command::program)
+                .any(|program| !matches!(program, "node" | "bun") && is_local(program)) =>
             {
                 line.to_owned()
             }
             [only] if only.assignments() == 0 => match self.launcher() {
                 "npm" => format!("npx {line}"),
                 "pnpm" => format!("pnpm exec {line}"),
+                "bun" => format!("bunx {line}"),
                 _ => format!("yarn {line}"),
             },
             _ if self.is_plug_and_play => format!("yarn exec {}", quote(line)),
+            _ if self.launcher() == "bun" => format!("bun run sh -c {}", quote(line)),
             _ => format!("npx -c {}", quote(line)),
         }
     }
@@ -173,6 +189,17 @@ impl<'a> Package<'a> {
             || (self.is_plug_and_play && self.depends_on(name))
     }
 
+    /// The major and minor version of a package that is installed.
+    pub(super) fn version_of(&self, name: &str) -> Option<(u32, u32)> {
+        let on_disk = self.folder.on_disk();
+        let mut all = on_disk.ancestors().map(|above| above.join("node_modules").join(name));
+        let file = all.find(|folder| folder.is_dir())?.join("package.json");
+        self.folder.machine.consult(&file);
+        let manifest: Value = serde_json::from_slice(&std::fs::read(file).ok()?).ok()?;
+        let mut numbers = manifest["version"].as_str()?.split('.').map(|part| part.parse().ok());
+        numbers.next()?.zip(numbers.next()?)
+    }
+
     pub(super) fn how_to_add(&self, name: &str) -> String {
         match self.depends_on(name) {
             true => format!("{name} is not installed; run `{} install`", self.manager),
@@ -181,7 +208,13 @@ impl<'a> Package<'a> {
     }
 
     pub(super) fn lacks_manager(&self) -> Option<String> {
-        self.lacks("node").or_else(|| self.lacks(self.launcher()))
+        let node = self.lacks("node").filter(|_| !self.is_without_node());
+        node.or_else(|| self.lacks(self.launcher()))
+    }
+
+    /// Bun stands in for a Node that is not there, for all that it starts.
+    fn is_without_node(&self) -> bool {
+        self.launcher() == "bun" && self.folder.machine.which("node").is_none()
     }
 
     /// If `program` cannot be run here: that, and how to get it.
@@ -196,6 +229,7 @@ impl<'a> Package<'a> {
             "node" | "npm" => {
                 Some(format!("{program} is not on PATH; get Node.js from https://nodejs.org"))
             }
+            "bun" => Some("bun is not on PATH; get it from https://bun.com".to_owned()),
             "yarn" | "pnpm" => Some(format!("{program} is not on PATH; run `corepack enable`")),
             _ if self.is_plug_and_play => self.lacks_manager(),
             _ => Some(format!("{program} is not installed; run `{} install`", self.manager)),
@@ -217,7 +251,8 @@ impl<'a> Package<'a> {
         invocation
             .search_paths
             .extend(self.program_folders().into_iter().map(|folder| ("PATH", folder)));
-        invocation.launcher = self.is_plug_and_play.then_some("yarn exec");
+        let by_bun = || self.is_without_node().then_some("bun run --silent sh -c");
+        invocation.launcher = self.is_plug_and_play.then_some("yarn exec").or_else(by_bun);
         invocation
     }
 }

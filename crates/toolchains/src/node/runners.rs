@@ -2,20 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use truegreen_core::{Coverage, Report, Step, StepKind, TestResult};
+use truegreen_core::{Coverage, Report, TestResult};
 use truegreen_reports::{events, jest};
 
 use super::coverage::Collector;
-use super::{NAME, Node, Package};
+use super::launch::Launch;
+use super::{Node, Package};
 use crate::layout::file_name;
 use crate::runner::EVENTS;
 use crate::script::{Call, Command, Word, quote};
-use crate::{Detected, Ecosystem, Invocation, Runner, Site, ToolStep};
+use crate::{Detected, Ecosystem, Invocation, Runner, Site};
 
 pub(super) const JEST_REPORT: &str = "jest.json";
 
 /// Programs that go on to run the rest of their arguments.
-pub(super) const WRAPPERS: [&str; 17] = [
+pub(super) const WRAPPERS: [&str; 19] = [
+    "bun",
+    "bunx",
     "c8",
     "cross-env",
     "dotenv",
@@ -85,7 +88,9 @@ impl Framework {
                 "vitest" => Some((Self::Vitest, at + 1)),
                 "jest" => Some((Self::Jest, at + 1)),
                 "mocha" | "_mocha" | "ts-mocha" => Some((Self::Mocha, at + 1)),
-                "react-scripts" | "craco" if words.get(at + 1) == Some(&"test") => {
+                "react-scripts" | "react-app-rewired" | "craco"
+                    if words.get(at + 1) == Some(&"test") =>
+                {
                     Some((Self::Jest, at + 2))
                 }
                 "--test" => Some((Self::NodeTest, at + 1)),
@@ -159,42 +164,26 @@ pub(super) fn add_step(to: &mut Detected, package: &Package<'_>, framework: Fram
     };
     call.program.retain(|word| !word.starts_with("--test-reporter"));
     let program = Call { setup: Vec::new(), ..call.clone() }.line("");
-    let starters = crate::script::parse(&program).unwrap_or_default();
     let own = Some(framework.name()).filter(|name| program.split(' ').any(|word| word == *name));
-    let missing = ["node"]
-        .into_iter()
-        .chain(own)
-        .chain(starters.iter().map(Command::program))
-        .find_map(|program| package.lacks(program));
-
-    let shown = package.shown(&call.line(""));
-    // What stands before the line, and whether the line then needs quotes.
-    let prefix = shown.strip_suffix(&call.line("")).map(|prefix| (prefix.to_owned(), false));
-    let prefix = prefix
-        .or_else(|| Some((shown.strip_suffix(&quote(&call.line("")))?.to_owned(), true)))
-        .unwrap_or_default();
+    let needs = Vec::from_iter(["node"].into_iter().chain(own));
     let (collector, remedy) = match Collector::find(package, framework, &call) {
         Ok(collector) => (Some(collector), None),
         Err(remedy) => (None, Some(remedy)),
     };
     let covered = collector.as_ref().map(|found| package.shown(&found.shown(&call).line("")));
-    let base = package.invocation("test", "");
-    let runner = NodeRunner { framework, call, base, prefix, collector };
-    let step = ToolStep::new(Some(NAME), Step::new("test", StepKind::Test, shown), runner);
-    to.add(ToolStep { missing, ..step.covered_as(covered) });
+    let runner = |launch| NodeRunner { framework, launch, collector };
+    to.add(Launch::new(package, call, &needs).step("test", runner).covered_as(covered));
     remedy.into_iter().for_each(|remedy| to.lacks_coverage(remedy));
 }
 
 struct NodeRunner {
     framework: Framework,
-    call: Call,
-    base: Invocation,
-    prefix: (String, bool),
+    launch: Launch,
     collector: Option<Collector>,
 }
 
 /// A command cannot hold a NUL, so control characters go by their numbers.
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let each = text.chars().map(|c| match c {
         _ if c.is_ascii_control() => format!(r"\x{:02x}", u32::from(c)),
         _ if r"\^$.*+?()[]{}|".contains(c) => format!(r"\{c}"),
@@ -203,7 +192,7 @@ fn escaped(text: &str) -> String {
     each.collect()
 }
 
-fn any_of(patterns: impl Iterator<Item = String>) -> String {
+pub(crate) fn any_of(patterns: impl Iterator<Item = String>) -> String {
     Vec::from_iter(BTreeSet::from_iter(patterns)).join("|")
 }
 
@@ -214,6 +203,17 @@ pub(crate) fn titled<'a>(tests: impl Iterator<Item = &'a [String]>) -> String {
             Vec::from_iter(names.iter().map(|it| escaped(it.trim()))).join(".*") + "$"
         }),
     )
+}
+
+/// The files that hold these tests. None, if one of them may be in any.
+pub(crate) fn suites_of<'a>(tests: &[&'a TestResult]) -> BTreeSet<&'a str> {
+    let files: BTreeSet<&str> = tests.iter().map(|test| test.suite.as_str()).collect();
+    if files.contains("") { BTreeSet::new() } else { files }
+}
+
+/// What one of our probes wrote.
+pub(super) fn read_events(site: &Site<'_>) -> Report {
+    site.read(EVENTS, |file| events::read(file, " > "))
 }
 
 impl NodeRunner {
@@ -256,12 +256,7 @@ impl NodeRunner {
                 // Node takes its options only before the first file.
                 call.program.extend([flags.to_owned(), filter("--test-name-pattern")]);
                 if !files.is_empty() {
-                    let mut is_value = false;
-                    call.arguments.retain(|word| {
-                        let is_option = is_value || word.value.starts_with('-');
-                        is_value = NODE_OPTIONS.contains(&word.value.as_str());
-                        is_option
-                    });
+                    call.drop_operands(&NODE_OPTIONS);
                     call.arguments.extend(files.iter().map(|file| Word::plain(file)));
                 }
                 Default::default()
@@ -273,8 +268,7 @@ impl NodeRunner {
     }
 
     fn reporting(&self, site: &Site<'_>, call: &Call, only: &[&TestResult]) -> Invocation {
-        let mut invocation =
-            self.base.clone().with_file("events.cjs", include_str!("probes/events.cjs"));
+        let mut invocation = self.launch.invocation(String::new());
         let mut probe = |name: &'static str, source: &str| {
             invocation.files.push((name, source.to_owned()));
             site.out_file(name)
@@ -310,12 +304,17 @@ impl Runner for NodeRunner {
     }
 
     fn invocation(&self, site: &Site<'_>, only: &[&TestResult]) -> Invocation {
-        self.reporting(site, &self.call, only)
+        self.reporting(site, &self.launch.call, only)
     }
 
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
         let run = |call: &Call| self.reporting(site, call, only);
-        Some(self.collector.as_ref()?.invocation(site, &self.call, run).with_coverage_folder())
+        Some(
+            self.collector
+                .as_ref()?
+                .invocation(site, &self.launch.call, run)
+                .with_coverage_folder(),
+        )
     }
 
     fn coverage(&self, site: &Site<'_>) -> Coverage {
@@ -325,12 +324,11 @@ impl Runner for NodeRunner {
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
         match self.framework {
             Framework::Jest => site.read(JEST_REPORT, jest::read),
-            _ => site.read(EVENTS, |file| events::read(file, " > ")),
+            _ => read_events(site),
         }
     }
 
     fn reproduce(&self, test: &TestResult) -> Option<String> {
-        let ((prefix, is_quoted), line) = (&self.prefix, self.line(&self.call, "", &[test]));
-        Some(format!("{prefix}{}", if *is_quoted { quote(&line) } else { line }))
+        Some(self.launch.shown(&self.line(&self.launch.call, "", &[test])))
     }
 }

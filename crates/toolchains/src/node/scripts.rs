@@ -1,18 +1,54 @@
 //! Follows a package script through its hooks, and through the scripts that it calls.
 
 use globset::Glob;
+use regex::Regex;
 
 use super::Package;
 use super::runners::WRAPPERS;
-use crate::script::{Command, Word, parse};
+use crate::script::{Call, Command, Word, parse};
 
 const MOST_DEPTH: usize = 8;
-const MANAGERS: [&str; 3] = ["npm", "pnpm", "yarn"];
+const MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+/// Programs whose `-w` is `--watch`.
+const WATCHERS: [&str; 7] = ["ava", "postcss", "rollup", "sass", "tailwindcss", "tsc", "webpack"];
 
 /// The commands that running `name` comes to. `None` if there is no such script, or if any part
 /// of it is more than a list of commands.
 pub(super) fn expand(package: &Package<'_>, name: &str) -> Option<Vec<Command>> {
     expand_call(package, name, &[], &[], 0)
+}
+
+/// Whether a script, or one that it calls, has these words.
+pub(super) fn mentions(package: &Package<'_>, name: &str, words: &str) -> bool {
+    let is_in = |commands: Vec<Command>| commands.iter().any(|it| it.text.contains(words));
+    let is_in_its_own = || package.script(name).is_some_and(|line| line.contains(words));
+    expand(package, name).map_or_else(is_in_its_own, is_in)
+}
+
+/// Keeps a command that is run as it is from watching for ever. Returns whether it would have.
+pub(super) fn stop_watching(command: &mut Command) -> bool {
+    let words = command.values();
+    let has_short_flag = words.iter().any(|word| WATCHERS.contains(word));
+    let is_switch = |word: &&Word| match word.value.as_str() {
+        "-w" => has_short_flag,
+        flag => matches!(flag, "--watch" | "--watch=true" | "--watch=always" | "--watchAll"),
+    };
+    let switch = command.words.iter().find(is_switch);
+    let mut text = match switch {
+        Some(switch) => format!("{} ", command.text).replacen(&format!(" {} ", switch.raw), " ", 1),
+        None => command.text.clone(),
+    };
+    // Karma's builder watches unless it is told otherwise.
+    if !text.contains("watch") {
+        text = text.replacen(
+            "ng test",
+            "ng test --watch=false",
+            usize::from(command.program() == "ng"),
+        );
+    }
+    let would_watch = text.trim_end() != command.text;
+    command.text = text.trim_end().to_owned();
+    would_watch
 }
 
 /// Whether the test script hands any work to the workspace's members.
@@ -43,7 +79,7 @@ fn calls_members(command: &Command) -> bool {
         "lerna",
         "nx",
     ];
-    ["npm", "pnpm", "yarn", "npx", "turbo", "lerna", "nx"].contains(&command.program())
+    ["npm", "pnpm", "yarn", "bun", "npx", "turbo", "lerna", "nx"].contains(&command.program())
         && command.words.iter().any(|word| marks.contains(&word.flag()))
 }
 
@@ -97,6 +133,8 @@ fn called_scripts<'a>(
 ) -> Option<(Vec<&'a str>, &'a [Word])> {
     let (program, mut rest) = words.split_first()?;
     match program.value.as_str() {
+        // These are Bun's own, whatever scripts there are.
+        "bun" if matches!(rest.first()?.value.as_str(), "test" | "build") => None,
         manager if MANAGERS.contains(&manager) => {
             while matches!(rest.first()?.value.as_str(), "run" | "run-script" | "-s" | "--silent") {
                 rest = &rest[1..];
@@ -126,6 +164,27 @@ fn called_scripts<'a>(
             }
             Some((names, &[]))
         }
+        "concurrently" => Some((run_concurrently(package, rest)?, &[])),
         _ => None,
     }
+}
+
+/// The scripts of `concurrently "npm:lint:*(!fix)"`, unless one of them is to end the others.
+fn run_concurrently<'a>(package: &'a Package<'_>, words: &[Word]) -> Option<Vec<&'a str>> {
+    let looks = ["-n", "--names", "-c", "--prefixColors", "--prefix-colors", "-p", "--prefix"];
+    let call = Call { arguments: words.to_vec(), ..Call::default() };
+    let call = call.without_options(&looks).without(&["-g", "--group", "-r", "--raw"]);
+    let mut names = Vec::new();
+    for word in &call.arguments {
+        let (_, wanted) = word.value.split_once(':').filter(|(by, _)| MANAGERS.contains(by))?;
+        let omitting = wanted.strip_suffix(')').and_then(|wanted| wanted.split_once("(!"));
+        let (wanted, omitted) = omitting.map_or((wanted, None), |(all, but)| (all, Some(but)));
+        let glob = Glob::new(wanted).ok()?.compile_matcher();
+        let omitted = omitted.map(Regex::new).transpose().ok()?;
+        let is_kept = |name: &&str| !omitted.as_ref().is_some_and(|it| it.is_match(name));
+        let known = names.len();
+        names.extend(package.scripts().filter(|name| glob.is_match(name)).filter(is_kept));
+        (names.len() > known).then_some(())?;
+    }
+    Some(names)
 }

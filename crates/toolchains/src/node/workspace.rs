@@ -6,7 +6,7 @@ use regex::Regex;
 use truegreen_core::Files;
 
 use super::runners::Framework;
-use super::{Package, scripts, test_script};
+use super::{Package, playwright, scripts, sorted_script, test_script};
 use crate::graph::{Manifest, pattern};
 use crate::layout::{self, Folder, file_name, folder_of, is_inside};
 
@@ -52,8 +52,8 @@ pub(super) fn has_member_tiers(root: &Package<'_>) -> bool {
 
 /// A runner at the root collects from every folder, with the root's settings.
 pub(super) fn runs_all_tests(root: &Package<'_>) -> bool {
-    match test_script(root) {
-        Some(script) => !script.runners.is_empty(),
+    match sorted_script(root, "test") {
+        Some(script) => script.runners.iter().any(|(tool, _)| tool.collects_from_all()),
         None => {
             root.script("test").is_none()
                 && lists_projects(root)
@@ -91,6 +91,7 @@ pub(super) fn manifest(package: &Package<'_>) -> Manifest {
         name: package.name().map(str::to_owned),
         dependencies: package.dependencies().map(str::to_owned).collect(),
         built_on,
+        resource: playwright::starts_a_server(package).then(|| "web server".to_owned()),
         imports: outer.is_some().then(|| &*IMPORT),
         ..Manifest::default()
     }

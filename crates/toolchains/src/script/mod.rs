@@ -73,6 +73,16 @@ impl Call {
         self
     }
 
+    /// Keeps only the flags, and the values of those `options` that have theirs as a word of its own.
+    pub(crate) fn drop_operands(&mut self, options: &[&str]) {
+        let mut is_value = false;
+        self.arguments.retain(|word| {
+            let is_option = is_value || word.value.starts_with('-');
+            is_value = options.contains(&word.value.as_str());
+            is_option
+        });
+    }
+
     /// Drops options together with their values.
     pub(crate) fn without_options(mut self, options: &[&str]) -> Self {
         let mut is_value = false;
@@ -137,8 +147,21 @@ fn reaches_outside(command: &Command) -> bool {
     let words = command.values();
     let is_manager = |word: &str| {
         let managers = [
-            "npm", "pnpm", "yarn", "pip", "pip3", "uv", "poetry", "pipenv", "pdm", "go", "mod",
+            "npm",
+            "pnpm",
+            "yarn",
+            "pip",
+            "pip3",
+            "uv",
+            "poetry",
+            "pipenv",
+            "pdm",
+            "go",
+            "mod",
             "cargo",
+            "bun",
+            "deno",
+            "playwright",
         ];
         managers.contains(&crate::layout::file_name(word))
     };

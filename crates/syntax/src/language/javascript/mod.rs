@@ -25,7 +25,7 @@ pub(super) const LANGUAGE: Language = Language {
 
 const GROUPS: &str = "describe fdescribe xdescribe context xcontext suite";
 const TESTS: &str = "it fit xit test xtest specify xspecify";
-const MODIFIERS: &str = "skip only todo fixme fails failing fail each for skipIf runIf concurrent \
+const MODIFIERS: &str = "skip ignore only todo fixme fails failing fail each for skipIf runIf concurrent \
     sequential serial parallel shuffle describe";
 const SETUPS: &str = "before beforeAll beforeEach";
 
@@ -115,7 +115,7 @@ impl File<'_> {
         let options = call.arguments().iter().skip(1).filter(|node| node.kind == Kind::List);
         for option in options.flat_map(|options| &options.parts) {
             match (&*option.part(0).text, option.part(1)) {
-                ("skip", condition) => scope.on_condition(condition, "skip", option),
+                ("skip" | "ignore", condition) => scope.on_condition(condition, "skip", option),
                 (_, value) if value.is(Kind::Constant, "false") => {}
                 (name, _) => self.modify(name, None, function, option, call, &mut scope),
             }
@@ -144,7 +144,7 @@ impl File<'_> {
     ) {
         match (modifier, argument) {
             ("only" | "fit" | "fdescribe", _) => self.focused.push((call.span, cause.span)),
-            ("skip" | "todo" | "fixme", _) => scope.skip(cause),
+            ("skip" | "ignore" | "todo" | "fixme", _) => scope.skip(cause),
             ("fails" | "failing" | "fail", _) => {
                 scope.silence(SilenceKind::ExpectedToFail, When::Always, cause.span);
             }
