@@ -108,8 +108,13 @@ impl Error {
                 "check that the path exists, and that you may read and write it"
             }
             Self::System(ProgramMissing(_)) => "install it with your system's package manager",
-            Self::System(ProgramHung { .. } | ProgramFailed { .. }) => {
-                "check that `git status` works here"
+            Self::System(ProgramHung { command, .. } | ProgramFailed { command, .. }) => {
+                match command.split(' ').next() {
+                    Some("git") => "check that `git status` works here",
+                    _ => {
+                        "check that the program works here, and does not wait for a login; `timeout` under [vcs] sets how long it may take"
+                    }
+                }
             }
             Self::System(DamagedRecord { .. }) => {
                 "remove that file, or for a task run `truegreen begin --reset`"

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use truegreen_core::decode;
 use truegreen_policy::settings::{Settings, USER_CONFIG_FILE};
-use truegreen_policy::{CONFIG_FILE, ConfigError, MOST_CONFIG_BYTES};
+use truegreen_policy::{CONFIG_FILE, Config, ConfigError, MOST_CONFIG_BYTES};
+use truegreen_system::Project;
 
 use crate::{Engine, Error, Result, variable};
 
@@ -26,10 +27,15 @@ pub fn user_settings() -> Result<Settings> {
 impl Engine {
     /// The user's settings, as this project's config changes them.
     pub fn settings(&self) -> Result<Settings> {
-        let text = text_of(CONFIG_FILE, &self.project.root().join(CONFIG_FILE))?;
-        let project = truegreen_policy::parse(&text, &truegreen_toolchains::names())?;
+        let project = project_config(&self.project)?;
         Ok(user_settings()?.within(&project))
     }
+}
+
+/// The config as it is on the disk.
+pub(crate) fn project_config(project: &Project) -> Result<Config> {
+    let text = text_of(CONFIG_FILE, &project.root().join(CONFIG_FILE))?;
+    Ok(truegreen_policy::parse(&text, &truegreen_toolchains::names())?)
 }
 
 /// A file that is not there says nothing.

@@ -129,7 +129,8 @@ fn root_of<'a>(folder: &'a Path, home: &Path) -> &'a Path {
         let mut above = folder.ancestors().take_while(|above| *above != home);
         above.find(|above| markers.iter().any(|marker| above.join(marker).exists()))
     };
-    nearest(&[".git"])
+    (folder.ancestors().take_while(|above| *above != home))
+        .find(|above| truegreen_system::is_checkout_root(above))
         .or_else(|| nearest(&[CONFIG_FILE, ".hg", ".jj"]))
         .or_else(|| nearest(&IN_A_PROJECT))
         .unwrap_or(folder)

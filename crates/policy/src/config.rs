@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use truegreen_core::{Policy, Step};
 
+use crate::VcsConfig;
 use crate::settings::{Agents, Learn};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -18,6 +19,8 @@ pub struct Config {
     pub mutation_budget_seconds: Option<u64>,
     pub agents: Agents,
     pub learn: Learn,
+    pub vcs: VcsConfig,
+    pub vcs_timeout_seconds: Option<u64>,
 }
 
 /// What a check keeps other runs out of.

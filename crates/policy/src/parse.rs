@@ -11,6 +11,7 @@ use crate::error::line_of;
 use crate::settings::USER_CONFIG_FILE;
 use crate::settings::agents::RawAgents;
 use crate::settings::learn::RawLearn;
+use crate::vcs::RawVcs;
 use crate::{CONFIG_FILE, Config, ConfigError, LockScope, StepConfig, TierConfig};
 
 #[derive(Deserialize, Default)]
@@ -25,6 +26,7 @@ struct RawConfig {
     architecture: RawArchitecture,
     agents: RawAgents,
     learn: RawLearn,
+    vcs: RawVcs,
 }
 
 #[derive(Deserialize, Default)]
@@ -99,6 +101,8 @@ pub fn parse(text: &str, toolchains: &[&str]) -> Result<Config, ConfigError> {
         mutation_budget_seconds: budget.transpose()?,
         agents: source.agents(&raw.agents)?,
         learn: source.learn(&raw.learn)?,
+        vcs: source.vcs(&raw.vcs)?,
+        vcs_timeout_seconds: raw.vcs.timeout.as_ref().map(|it| source.seconds(it)).transpose()?,
     })
 }
 
@@ -233,7 +237,7 @@ impl<'a> Source<'a> {
         })
     }
 
-    fn globs(&self, globs: &[Spanned<String>]) -> Result<Vec<String>, ConfigError> {
+    pub(crate) fn globs(&self, globs: &[Spanned<String>]) -> Result<Vec<String>, ConfigError> {
         let checked = globs.iter().map(|glob| match globset::Glob::new(glob.get_ref()) {
             Ok(_) => Ok(glob.get_ref().clone()),
             Err(error) => {

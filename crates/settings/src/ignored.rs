@@ -1,33 +1,36 @@
-//! Source and tests that a changed `.gitignore` newly hides.
+//! Source and tests that a changed ignore list newly hides.
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use truegreen_core::{Finding, Rule, count};
 
+use crate::ignore_lists::{Matcher, REGEX, rules};
 use crate::side::{Side, Sides};
 use crate::table::Class;
-use crate::{path, read, report};
+use crate::{path, report};
 
-pub(crate) fn audit(sides: &Sides) -> Vec<Finding> {
-    let home = |file| (path::name(file) == ".gitignore").then(|| path::folder(file));
-    sides.folders(home).into_iter().filter_map(|[_, folder]| newly_hidden(sides, folder)).collect()
+/// `name` is the end of a list's path, from the folder to which it applies.
+pub(crate) fn audit<'a>(sides: &Sides<'a>, name: &str) -> Vec<Finding> {
+    let home = |file: &'a str| match file.strip_suffix(name)? {
+        "" => Some(""),
+        above => above.strip_suffix('/'),
+    };
+    let folders = sides.folders(home).into_iter();
+    folders.filter_map(|[_, folder]| newly_hidden(sides, folder, name)).collect()
 }
 
-fn newly_hidden(sides: &Sides, folder: &str) -> Option<Finding> {
-    let file = path::join(folder, ".gitignore");
-    let (old, new) = (lines(&sides.before, &file), lines(&sides.after, &file));
+fn newly_hidden(sides: &Sides, folder: &str, name: &str) -> Option<Finding> {
+    let file = path::join(folder, name);
+    let (old, new) = (lines(&sides.before, folder, name), lines(&sides.after, folder, name));
     let added: Vec<String> = new.iter().filter(|line| !old.contains(line)).cloned().collect();
     let drops_exception = old.iter().any(|line| line.starts_with('!') && !new.contains(line));
     if added.is_empty() && !drops_exception {
         return None;
     }
-    let before: Vec<(&str, Gitignore)> = path::ancestors(folder)
-        .map(|above| (above, matcher(&lines(&sides.before, &path::join(above, ".gitignore")))))
+    let before: Vec<(&str, Matcher)> = path::ancestors(folder)
+        .map(|above| (above, Matcher::new(&lines(&sides.before, above, name))))
         .collect();
-    let now = matcher(&new);
-    let hides = |matcher: &Gitignore, folder: &str, file: &str| {
-        path::within(folder, file).is_some_and(|seen| {
-            !seen.starts_with('/') && matcher.matched_path_or_any_parents(seen, false).is_ignore()
-        })
+    let now = Matcher::new(&new);
+    let hides = |matcher: &Matcher, folder: &str, file: &str| {
+        path::within(folder, file).is_some_and(|seen| !seen.starts_with('/') && matcher.hides(seen))
     };
     let mut hidden: Vec<&String> = (sides.before.under(folder).iter())
         .chain(sides.after.under(folder))
@@ -40,12 +43,15 @@ fn newly_hidden(sides: &Sides, folder: &str) -> Option<Finding> {
     let Some(first) = hidden.first() else { return named_source(sides, &file, &added) };
 
     let is_cause = |line: &&String| {
-        let alone = matcher(std::slice::from_ref(*line));
+        let alone = Matcher::new(std::slice::from_ref(*line));
         hidden.iter().any(|file| hides(&alone, folder, file))
     };
     let causes: Vec<&str> = added.iter().filter(is_cause).map(String::as_str).collect();
-    let message =
-        format!("git now ignores {}, such as {first}", count(hidden.len(), "source file"));
+    let message = format!(
+        "{} now ignores {}, such as {first}",
+        subject(&file),
+        count(hidden.len(), "source file")
+    );
     let content = ["gitignore", &causes.join("\n")];
     let finding = report::finding(Class::Policy, Rule::PolicyChanged, &content, &message);
     Some(finding.at(sides.locate(&file, &causes)).showing(report::diff("", content[1])))
@@ -58,26 +64,22 @@ fn named_source(sides: &Sides, file: &str, added: &[String]) -> Option<Finding> 
         let named = path::join(path::folder(file), line);
         let is_personal = ["version", "local", "secret"].iter().any(|word| named.contains(word));
         path::is_code(&named)
+            && !line.starts_with(REGEX)
             && !(line.contains(['*', '!']) || is_personal || path::is_peripheral(&named))
             && !sides.before.contains(&named)
     };
     let line = added.iter().find(is_source)?;
-    let message = format!("git now ignores the source file {line}");
+    let message = format!("{} now ignores the source file {line}", subject(file));
     let finding =
         report::finding(Class::Minor, Rule::PolicyChanged, &["gitignore", line], &message);
     Some(finding.at(sides.locate(file, &[line])).showing(report::diff("", line)))
 }
 
-fn lines(side: &Side, file: &str) -> Vec<String> {
-    let text = side.text(file).unwrap_or_default();
-    read::lines(&text).into_iter().map(str::to_owned).collect()
+fn lines(side: &Side, folder: &str, name: &str) -> Vec<String> {
+    rules(name, &side.text(&path::join(folder, name)).unwrap_or_default())
 }
 
-fn matcher(lines: &[String]) -> Gitignore {
-    let mut builder = GitignoreBuilder::new("");
-    for line in lines {
-        // Git skips a malformed pattern too.
-        _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
+/// What a message says does the ignoring.
+fn subject(file: &str) -> &str {
+    if path::name(file) == ".gitignore" { "git" } else { file }
 }

@@ -10,11 +10,15 @@ use std::time::{Duration, SystemTime};
 
 use crate::folders::{ToolFolder, tool_folder};
 use crate::paths::path_from_bytes;
-use crate::{Entry, Error, Git, Mode, Result, Shelf, Snapshot, Store, os_path};
+use crate::vcs::{Found, is_history};
+use crate::{Entry, Error, Git, Mode, Result, Shelf, Snapshot, Store, Table, Vcs, os_path};
 
 pub struct Project {
     root: PathBuf,
     git: Option<Git>,
+    /// With Git, this is a Jujutsu that shares its commits.
+    vcs: Option<Vcs>,
+    found: Option<Found>,
     submodules: Mutex<HashMap<String, Option<Arc<Git>>>>,
     store: Store,
 }
@@ -27,10 +31,52 @@ impl Project {
             return Err(Error::NoFolder(folder.to_owned()));
         }
         let folder = fs_err::canonicalize(folder)?;
-        let git = Git::discover(&folder)?;
+        let found = Found::around(&folder);
+        let is_git = found.as_ref().is_some_and(|found| found.is_git);
+        let git = if is_git { Git::discover(&folder)? } else { None };
+        let checkout = git.as_ref().map(Git::root).or(found.as_ref().map(|found| &*found.root));
         let marked = || folder.ancestors().find(|folder| folder.join(marker).is_file());
-        let root = git.as_ref().map(Git::root).or_else(marked).unwrap_or(&folder).to_owned();
-        Ok(Self { store: Store::open(home, &root)?, root, git, submodules: Mutex::default() })
+        let root = checkout.or_else(marked).unwrap_or(&folder).to_owned();
+        Self::at(root, git, found, home)
+    }
+
+    fn at(
+        root: PathBuf,
+        git: Option<Git>,
+        found: Option<Found>,
+        home: Option<&Path>,
+    ) -> Result<Self> {
+        let (store, vcs) =
+            (Store::open(home, &root)?, Vcs::open(&root, found.as_ref(), &Table::default()));
+        Ok(Self { store, root, git, vcs, found, submodules: Mutex::default() })
+    }
+
+    /// The same working tree, which is not Git's, as it is before any table.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::at(self.root.clone(), None, Found::around(&self.root), Some(self.store.home()))
+    }
+
+    /// Lets a `[vcs]` table have its say, which it has not under Git.
+    #[must_use]
+    pub fn with_table(self, table: &Table) -> Self {
+        match self.git {
+            Some(_) => self,
+            None => Self { vcs: Vcs::open(&self.root, self.found.as_ref(), table), ..self },
+        }
+    }
+
+    /// The source control, if there is one and it is not Git.
+    pub fn vcs(&self) -> Option<&Vcs> {
+        self.vcs.as_ref().filter(|_| self.git.is_none())
+    }
+
+    pub(crate) fn colocated(&self) -> Option<&Vcs> {
+        self.vcs.as_ref().filter(|_| self.git.is_some())
+    }
+
+    /// Which source control was chosen, where there was a choice.
+    pub fn choice(&self) -> Option<&str> {
+        self.found.as_ref()?.note.as_deref()
     }
 
     pub fn root(&self) -> &Path {
@@ -51,9 +97,10 @@ impl Project {
     }
 
     pub fn working_snapshot(&self) -> Result<Snapshot> {
-        Ok(self.without_outputs(match &self.git {
-            Some(git) => git.working_snapshot(self.own_folder())?,
-            None => self.walk(&self.root)?,
+        Ok(self.without_outputs(match (&self.git, &self.vcs) {
+            (Some(git), _) => git.working_snapshot(self.own_folder())?,
+            (None, Some(vcs)) => vcs.working_snapshot(&self.store)?,
+            (None, None) => self.walk(&self.root)?,
         }))
     }
 
@@ -94,6 +141,9 @@ impl Project {
             self.ignored(working)?.iter().map(|path| os_path(&self.root, path)).collect();
         let mut files = Vec::new();
         while let Some(next) = waiting.pop_front().filter(|_| files.len() < MOST) {
+            if self.vcs.is_some() && next.file_name().is_some_and(is_history) {
+                continue;
+            }
             if next.is_file() {
                 files.push(relative(&self.root, &next));
             } else if !next.is_symlink() && tool_folder(&next).is_none() {
@@ -112,9 +162,11 @@ impl Project {
 
     /// Removes the unignored caches, such as `__pycache__`, that have appeared between two snapshots.
     pub fn remove_new_caches(&self, before: &Snapshot, after: &Snapshot) {
-        for folder in
-            after.set_aside.difference(&before.set_aside).map(|path| os_path(&self.root, path))
-        {
+        // A tool may write into a folder, such as `build`, that holds files of the project's too.
+        let is_shared =
+            |path: &str| before.entries.keys().any(|own| Path::new(own).starts_with(path));
+        let new = after.set_aside.difference(&before.set_aside).filter(|path| !is_shared(path));
+        for folder in new.map(|path| os_path(&self.root, path)) {
             if tool_folder(&folder) == Some(ToolFolder::Cache) {
                 _ = crate::remove_tree(&folder);
             }
@@ -122,7 +174,11 @@ impl Project {
     }
 
     pub fn is_ignored(&self, path: &str) -> Result<bool> {
-        self.git.as_ref().map_or(Ok(false), |git| git.is_ignored(path))
+        match (&self.git, &self.vcs) {
+            (Some(git), _) => git.is_ignored(path),
+            (None, Some(vcs)) => vcs.is_ignored(path),
+            (None, None) => Ok(false),
+        }
     }
 
     /// When a file, or else the folder that lost it, was last written or moved.
@@ -150,10 +206,11 @@ impl Project {
         }
     }
 
-    fn kept(&self, entry: &Entry) -> PathBuf {
-        let [tasks, checkpoints] = [Shelf::Blobs, Shelf::Checkpoints]
-            .map(|shelf| self.store.folder(shelf).join(&entry.id));
-        if checkpoints.exists() { checkpoints } else { tasks }
+    pub(crate) fn kept(&self, entry: &Entry) -> PathBuf {
+        let on = |shelf| self.store.folder(shelf).join(&entry.id);
+        let exported = self.vcs().map(|_| Shelf::Revisions);
+        let mut places = [Shelf::Checkpoints].into_iter().chain(exported).map(on);
+        places.find(|kept| kept.exists()).unwrap_or_else(|| on(Shelf::Blobs))
     }
 
     /// Copies files of the working tree into the store, so that their snapshot outlives edits.
@@ -170,15 +227,13 @@ impl Project {
             let Some(entry) = entry.as_ref().filter(|entry| entry.mode != Mode::Submodule) else {
                 continue;
             };
-            let (file, kept) =
-                (os_path(&self.root, path), self.store.folder(shelf).join(&entry.id));
-            match entry.mode {
-                _ if kept.exists() => {}
-                Mode::Symlink => {
-                    Store::write_file(&kept, fs_err::read_link(&file)?.as_os_str().as_bytes())?
-                }
-                _ => Store::write_file(&kept, fs_err::File::open(&file)?)?,
+            let (folder, exported) =
+                (self.store.folder(shelf), self.store.folder(Shelf::Revisions));
+            if self.vcs().is_some() {
+                // Most of the tree is there already. Where it is not, it is copied below.
+                _ = std::fs::hard_link(exported.join(&entry.id), folder.join(&entry.id));
             }
+            keep_file(&os_path(&self.root, path), entry, &folder)?;
         }
         Ok(())
     }
@@ -232,6 +287,16 @@ impl Project {
             fs_err::remove_file(index)?;
         }
         self.git.as_ref().map_or(Ok(()), |git| git.export(&own, folder, index))
+    }
+}
+
+/// Copies a file's content into a shelf's folder, unless it is there.
+pub(crate) fn keep_file(file: &Path, entry: &Entry, shelf: &Path) -> Result<()> {
+    let kept = shelf.join(&entry.id);
+    match entry.mode {
+        _ if kept.exists() => Ok(()),
+        Mode::Symlink => Store::write_file(&kept, fs_err::read_link(file)?.as_os_str().as_bytes()),
+        _ => Store::write_file(&kept, fs_err::File::open(file)?),
     }
 }
 

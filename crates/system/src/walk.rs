@@ -1,10 +1,14 @@
 //! Snapshots of a folder, taken without source control.
 
+use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use truegreen_core::paths::folder;
+
 use crate::folders::tool_folder;
 use crate::project::relative;
+use crate::vcs::is_history;
 use crate::{Entry, Mode, Result, Snapshot, os_path};
 
 impl Snapshot {
@@ -12,14 +16,28 @@ impl Snapshot {
     /// listed even where they are ignored.
     pub fn of_folder(root: &Path, tracked: &[String]) -> Result<Self> {
         let mut snapshot = Self::walk(root, None)?;
-        for path in tracked {
-            let file = os_path(root, path);
-            let is_direct = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder);
-            if !snapshot.entries.contains_key(path) && file.parent().is_some_and(is_direct) {
-                snapshot.apply([(path.clone(), entry_of(&file)?)]);
+        snapshot.add_from_disk(root, tracked.iter())?;
+        Ok(snapshot)
+    }
+
+    /// Adds those of `paths` that are there, and not behind a link.
+    pub(crate) fn add_from_disk<'a>(
+        &mut self,
+        root: &Path,
+        paths: impl Iterator<Item = &'a String>,
+    ) -> Result<()> {
+        let mut is_direct = HashMap::new();
+        for path in paths {
+            crate::process::check_interrupt()?;
+            let is_direct = *is_direct.entry(folder(path)).or_insert_with_key(|folder| {
+                let folder = os_path(root, folder);
+                folder.canonicalize().is_ok_and(|real| real == folder)
+            });
+            if is_direct && !self.entries.contains_key(path) {
+                self.apply([(path.clone(), entry_of(&os_path(root, path))?)]);
             }
         }
-        Ok(snapshot)
+        Ok(())
     }
 
     /// Leaves out histories, tools' folders, what `.gitignore` names, and `excluded`.
@@ -30,9 +48,7 @@ impl Snapshot {
         walker.standard_filters(false).git_ignore(true).require_git(false);
         walker.filter_entry(move |found| {
             let is_file = found.file_type().is_some_and(|kind| kind.is_file());
-            let is_history = [".git", ".hg", ".svn", ".jj", ".bzr", "_darcs"]
-                .iter()
-                .any(|name| found.file_name() == *name);
+            let is_history = is_history(found.file_name());
             let is_excluded = Some(found.path()) == excluded.as_deref();
             is_file || !(is_history || is_excluded || tool_folder(found.path()).is_some())
         });
@@ -45,7 +61,7 @@ impl Snapshot {
     }
 }
 
-fn entry_of(file: &Path) -> Result<Option<Entry>> {
+pub(crate) fn entry_of(file: &Path) -> Result<Option<Entry>> {
     let Some(mode) = Mode::on_disk(file) else { return Ok(None) };
     let mut hasher = blake3::Hasher::new();
     match mode {

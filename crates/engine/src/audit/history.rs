@@ -3,7 +3,7 @@
 use serde::Serialize;
 use truegreen_core::Verdict;
 
-use crate::survey::{Survey, git};
+use crate::survey::{Survey, repository};
 use crate::{Engine, Error, Result};
 
 #[derive(Serialize)]
@@ -18,11 +18,16 @@ pub struct AuditedCommit {
 impl Engine {
     /// The latest `count` commits that are not merges, newest first, each against its parent.
     pub fn audit_history(&self, count: u32) -> Result<Vec<AuditedCommit>> {
-        let git = git(&self.project, "--history")?;
-        let commits =
-            if git.commit("HEAD")?.is_some() { git.latest_commits(count)? } else { Vec::new() };
-        let audited = commits.into_iter().map(|commit| {
-            let mut survey = Survey::of_commit(&self.project, git, &commit)?;
+        let repository = repository(&self.project, "--history")?;
+        if let Some(vcs) = self.project.vcs().filter(|vcs| !vcs.has_history()) {
+            let message = format!(
+                "--history needs a list of revisions, which is not read from {}",
+                vcs.name()
+            );
+            return Err(Error::usage(message, "audit one change with --base"));
+        }
+        let audited = repository.latest_commits(count)?.into_iter().map(|commit| {
+            let mut survey = Survey::of_commit(&self.project, repository, &commit)?;
             let verdict = match self.audit_of(&survey) {
                 // A past mistake in the config is no reason to stop reading history.
                 Err(Error::Config(error)) => {

@@ -2,12 +2,13 @@
 
 mod architecture;
 mod history;
+mod ignored;
 mod signatures;
 mod touched;
 
 use truegreen_core::facts::{CodeChange, Role};
 use truegreen_core::{
-    Evidence, Files, Finding, NotMeasured, Policy, Profile, StaticEvidence, Verdict, judge,
+    Evidence, Finding, NotMeasured, Policy, Profile, StaticEvidence, Verdict, judge,
 };
 use truegreen_syntax::role;
 
@@ -17,7 +18,7 @@ pub(crate) use touched::complete_touched;
 use crate::check::receipt;
 use crate::machine::AnyMachine;
 use crate::plan::Definition;
-use crate::survey::{Against, Side, Survey, changed_lines};
+use crate::survey::{Against, Survey, changed_lines};
 use crate::{Engine, Result};
 
 /// What reading a change showed.
@@ -37,7 +38,7 @@ impl Reading {
             return Ok(Self::default());
         };
         let code = truegreen_syntax::gather(change, before, after);
-        let settings = truegreen_settings::audit(change, before, &WithIgnored::of(survey)?);
+        let settings = ignored::audit_settings(survey, before)?;
 
         let of_code = code
             .not_analysed
@@ -65,36 +66,6 @@ impl Reading {
             .collect();
         let findings = architecture::findings(policy, change, (before, after), &mut not_measured);
         Ok(Self { code, evidence, findings, not_measured })
-    }
-}
-
-/// A file that the change both adds and ignores is in no snapshot, and must still be seen.
-struct WithIgnored<'a> {
-    side: &'a Side<'a>,
-    paths: Option<Vec<String>>,
-}
-
-impl<'a> WithIgnored<'a> {
-    fn of(survey: &'a Survey<'a>) -> Result<Self> {
-        let mut written = survey.change.files.iter().filter_map(|file| file.after());
-        let mut paths = None;
-        if survey.subject.is_working_tree() && written.any(|path| path.ends_with(".gitignore")) {
-            let all = paths.insert(survey.project.ignored_files(&survey.working)?);
-            all.extend_from_slice(survey.subject.paths());
-            all.sort_unstable();
-            all.dedup();
-        }
-        Ok(Self { side: &survey.subject, paths })
-    }
-}
-
-impl Files for WithIgnored<'_> {
-    fn paths(&self) -> &[String] {
-        self.paths.as_deref().unwrap_or(self.side.paths())
-    }
-
-    fn text(&self, path: &str) -> Option<String> {
-        self.side.text(path)
     }
 }
 

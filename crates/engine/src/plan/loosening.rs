@@ -4,7 +4,7 @@
 
 use truegreen_core::{Finding, Location, Rule, StepKind};
 use truegreen_policy::settings::Launch;
-use truegreen_policy::{CONFIG_FILE, Config, TierConfig};
+use truegreen_policy::{CONFIG_FILE, Config, TierConfig, VcsConfig};
 use truegreen_toolchains::ToolStep;
 
 use super::{Definition, Tier, looser_policy};
@@ -155,6 +155,13 @@ fn config_findings(before: &Config, after: &Config) -> Vec<Finding> {
         ));
     }
     findings.extend(changed("[agents.custom]", &redefined_agents(before, after), None));
+    // A preset, where there was no table, can only give the change a base.
+    if before.vcs != VcsConfig::default()
+        || after.vcs.export.is_some()
+        || !after.vcs.ignore.is_empty()
+    {
+        findings.extend(changed("[vcs]", &after.vcs.changes_from(&before.vcs), None));
+    }
     findings.extend(looser_policy::findings(&before.policy, &after.policy));
     for tier in &after.tiers {
         let earlier = before.tiers.iter().find(|earlier| earlier.name == tier.name);

@@ -1,10 +1,10 @@
 //! Chooses the base. `docs/base.md` gives the rules in the order that they apply.
 
 use truegreen_core::{Base, BaseSource};
-use truegreen_system::{Git, Project, Snapshot};
+use truegreen_system::{Project, Reader, Repository, Snapshot};
 
 use super::ci::{self, Target};
-use super::{Against, Position, git};
+use super::{Against, Position, repository};
 use crate::{Error, Result, short};
 
 const DEFAULT_BRANCHES: [&str; 4] = ["main", "master", "trunk", "develop"];
@@ -19,8 +19,12 @@ pub(crate) struct Basis {
 }
 
 impl Basis {
-    pub(crate) fn commit(git: &Git, rev: String, source: BaseSource) -> Result<Self> {
-        let snapshot = Some(git.snapshot_of(&rev)?);
+    pub(crate) fn commit(
+        repository: Repository<'_>,
+        rev: String,
+        source: BaseSource,
+    ) -> Result<Self> {
+        let snapshot = Some(repository.snapshot_of(&rev)?);
         Ok(Self {
             base: Base { rev: Some(rev), source },
             snapshot,
@@ -53,18 +57,18 @@ pub(super) fn choose(
     tree: &str,
 ) -> Result<Basis> {
     let mut notes = Vec::new();
-    let repository = project.git().zip(position.head.as_deref());
-    match (against, &position.task, repository) {
+    let history = project.repository().zip(position.head.as_deref());
+    match (against, &position.task, history) {
         (Against::Revision(revision) | Against::Partial { revision, .. }, ..) => {
-            return explicit(git(project, "--base")?, revision, position);
+            return explicit(repository(project, "--base")?, revision, position);
         }
         (Against::Checkpoint(checkpoint), ..) => {
             let base = Base { rev: checkpoint.rev().map(str::to_owned), source: BaseSource::Task };
             let snapshot = Some(project.snapshot_at(checkpoint)?);
             return Ok(Basis { base, snapshot, is_commit: false, notes });
         }
-        (Against::Staged, _, Some((git, head))) => {
-            return Basis::commit(git, head.to_owned(), BaseSource::Head);
+        (Against::Staged, _, Some((repository, head))) => {
+            return Basis::commit(repository, head.to_owned(), BaseSource::Head);
         }
         (Against::Task, Some(task), _) | (Against::Usual, Some(task), None) => {
             return task.basis(project, position);
@@ -74,23 +78,25 @@ pub(super) fn choose(
         }
         _ => {}
     }
-    let Some((git, head)) = repository else {
-        return Ok(Basis::none(match project.git() {
+    let Some((repository, head)) = history else {
+        return Ok(Basis::none(match project.repository() {
             Some(_) => "the repository has no commit",
             None => {
-                "this is not a Git repository; run `truegreen begin` before a change to make one"
+                "there is no source control here; run `truegreen begin` before a change to make one"
             }
         }));
     };
-    if let Some(rev) = from_ci(git, head, &mut notes)? {
-        return Ok(Basis::commit(git, rev, BaseSource::Ci)?.noting(notes));
+    if let Some(rev) = from_ci(repository, head, &mut notes)? {
+        return Ok(Basis::commit(repository, rev, BaseSource::Ci)?.noting(notes));
     }
-    let ancestor = default_ancestor(git, position)?;
+    let ancestor = default_ancestor(repository, position)?;
     let mut chosen = ancestor.clone().map(|rev| (rev, BaseSource::DefaultBranch));
     if let Some(task) = position.task.as_ref().filter(|task| !task.is_settled(tree)) {
-        let Some(start) = task.start(git, position)? else { return task.basis(project, position) };
+        let Some(start) = task.start(project, position)? else {
+            return task.basis(project, position);
+        };
         let is_earlier = match &ancestor {
-            Some(ancestor) => !git.is_ancestor(ancestor, &start.rev)?,
+            Some(ancestor) => !repository.is_ancestor(ancestor, &start.rev)?,
             None => true,
         };
         notes.extend(start.note);
@@ -98,28 +104,29 @@ pub(super) fn choose(
             chosen = Some((start.rev, start.source));
         }
     }
-    if chosen.is_none() && git.is_shallow()? {
+    if chosen.is_none() && repository.is_shallow()? {
         notes.push(format!("this shallow clone lacks the default branch, so commits are not part of the change; {HOW_TO_DEEPEN}"));
     }
     let (rev, source) = chosen.unwrap_or((head.to_owned(), BaseSource::Head));
-    Ok(Basis::commit(git, rev, source)?.noting(notes))
+    Ok(Basis::commit(repository, rev, source)?.noting(notes))
 }
 
-fn explicit(git: &Git, revision: &str, position: &Position) -> Result<Basis> {
-    let Some((commit, head)) = git.commit(revision)?.zip(position.head.as_deref()) else {
+fn explicit(repository: Repository<'_>, revision: &str, position: &Position) -> Result<Basis> {
+    let Some((commit, head)) = repository.commit(revision)?.zip(position.head.as_deref()) else {
         return Err(unreachable_base(
-            git,
+            repository,
             format!("--base {revision} names no commit here"),
             "check the spelling, or fetch it",
         ));
     };
-    let ancestor =
-        git.common_ancestor(head, &[&commit])?.ok_or_else(|| no_ancestor(git, revision))?;
-    Basis::commit(git, ancestor, BaseSource::Explicit)
+    let ancestor = repository
+        .common_ancestor(head, &commit)?
+        .ok_or_else(|| no_ancestor(repository, revision))?;
+    Basis::commit(repository, ancestor, BaseSource::Explicit)
 }
 
-fn unreachable_base(git: &Git, message: String, hint: &str) -> Error {
-    match git.is_shallow() {
+fn unreachable_base(repository: Repository<'_>, message: String, hint: &str) -> Error {
+    match repository.is_shallow() {
         Ok(true) => Error::Base {
             message: format!("{message}, in this shallow clone"),
             hint: HOW_TO_DEEPEN.to_owned(),
@@ -129,18 +136,25 @@ fn unreachable_base(git: &Git, message: String, hint: &str) -> Error {
     }
 }
 
-fn no_ancestor(git: &Git, other: &str) -> Error {
+fn no_ancestor(repository: Repository<'_>, other: &str) -> Error {
     unreachable_base(
-        git,
+        repository,
         format!("HEAD has no common ancestor with {other}"),
         "name a base with --base",
     )
 }
 
-fn from_ci(git: &Git, head: &str, notes: &mut Vec<String>) -> Result<Option<String>> {
+fn from_ci(
+    repository: Repository<'_>,
+    head: &str,
+    notes: &mut Vec<String>,
+) -> Result<Option<String>> {
     match ci::target() {
         None => Ok(None),
         Some(Target::Branch { name, commit }) => {
+            let Reader::Git(git) = repository.reader() else {
+                return with_target(repository, head, &name).map(Some);
+            };
             let mut known = Vec::new();
             for candidate in [format!("refs/remotes/origin/{name}")].into_iter().chain(commit) {
                 known.extend(git.commit(&candidate)?);
@@ -150,22 +164,26 @@ fn from_ci(git: &Git, head: &str, notes: &mut Vec<String>) -> Result<Option<Stri
                 let message = format!("the pull request's target, {name}, is not here");
                 known.push(
                     git.commit(&format!("refs/heads/{name}"))?
-                        .ok_or_else(|| unreachable_base(git, message, &hint))?,
+                        .ok_or_else(|| unreachable_base(repository, message, &hint))?,
                 );
             }
             let known: Vec<&str> = known.iter().map(String::as_str).collect();
-            git.common_ancestor(head, &known)?.ok_or_else(|| no_ancestor(git, &name)).map(Some)
+            git.common_ancestor(head, &known)?
+                .ok_or_else(|| no_ancestor(repository, &name))
+                .map(Some)
         }
         Some(Target::BeforePush(before)) => {
-            let ancestor = git
+            let ancestor = repository
                 .commit(&before)?
-                .map(|before| git.common_ancestor(head, &[&before]))
+                .map(|before| repository.common_ancestor(head, &before))
                 .transpose()?
                 .flatten();
             let message =
                 format!("the commit before the push, {}, is not in the history", short(&before));
             match ancestor {
-                None if git.is_shallow()? => return Err(unreachable_base(git, message, "")),
+                None if repository.is_shallow()? => {
+                    return Err(unreachable_base(repository, message, ""));
+                }
                 None => notes.push(format!("{message}, so the usual base applies")),
                 Some(_) => {}
             }
@@ -174,9 +192,26 @@ fn from_ci(git: &Git, head: &str, notes: &mut Vec<String>) -> Result<Option<Stri
     }
 }
 
+/// The common ancestor with a pull request's target, under a system other than Git.
+fn with_target(repository: Repository<'_>, head: &str, name: &str) -> Result<String> {
+    // Heptapod calls Mercurial's `default` `branch/default`.
+    let target = repository.commit(name.trim_start_matches("branch/"))?.ok_or_else(|| {
+        let message = format!("the pull request's target, {name}, is not here");
+        unreachable_base(repository, message, "pull it, or name a base with --base")
+    })?;
+    repository.common_ancestor(head, &target)?.ok_or_else(|| no_ancestor(repository, name))
+}
+
 /// The common ancestor with the default branch; when on that branch, with its remote copy.
-pub(crate) fn default_ancestor(git: &Git, position: &Position) -> Result<Option<String>> {
+pub(crate) fn default_ancestor(
+    repository: Repository<'_>,
+    position: &Position,
+) -> Result<Option<String>> {
     let Some(head) = &position.head else { return Ok(None) };
+    let git = match repository.reader() {
+        Reader::Git(git) => git,
+        Reader::Other(vcs) => return Ok(vcs.default_ancestor(head)?),
+    };
     let listed = |names: &[&str]| {
         let patterns: Vec<String> = names
             .iter()
@@ -212,7 +247,7 @@ pub(crate) fn default_ancestor(git: &Git, position: &Position) -> Result<Option<
     match tips.is_empty() {
         true => Ok(None),
         false => match git.common_ancestor(head, &tips)? {
-            None if git.is_shallow()? => Err(no_ancestor(git, &name)),
+            None if git.is_shallow()? => Err(no_ancestor(repository, &name)),
             ancestor => Ok(ancestor),
         },
     }

@@ -5,6 +5,7 @@ mod change;
 mod ci;
 mod lines;
 mod side;
+pub(crate) mod table;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ pub(crate) use lines::{changed_lines, edits, hunks};
 use serde::{Deserialize, Serialize};
 pub(crate) use side::{MOST_SOURCE_BYTES, Side};
 use truegreen_core::{Base, BaseSource, Change};
-use truegreen_system::{Checkpoint, Commit, Git, Project, Snapshot};
+use truegreen_system::{Checkpoint, Commit, Git, Project, Repository, Snapshot};
 
 use crate::task::Task;
 use crate::{Error, Result};
@@ -82,6 +83,7 @@ impl<'a> Survey<'a> {
         if is_staged && before.is_some() && change.files.is_empty() {
             notes.push("nothing is staged, so no uncommitted edit was checked".to_owned());
         }
+        notes.extend(table::settle(project)?);
         let Position { head, task, .. } = position;
         let task = task.filter(|_| !matches!(against, Against::Checkpoint(_)));
         Ok(Self {
@@ -100,9 +102,13 @@ impl<'a> Survey<'a> {
     }
 
     /// A past commit against its parent.
-    pub(crate) fn of_commit(project: &'a Project, git: &Git, commit: &Commit) -> Result<Self> {
+    pub(crate) fn of_commit(
+        project: &'a Project,
+        repository: Repository<'_>,
+        commit: &Commit,
+    ) -> Result<Self> {
         let side = |id: &String| {
-            git.snapshot_of(id).map(|snapshot| Side::recorded(project, snapshot, None))
+            repository.snapshot_of(id).map(|snapshot| Side::recorded(project, snapshot, None))
         };
         let (subject, before) = (side(&commit.id)?, commit.parent.as_ref().map(side).transpose()?);
         let source = if before.is_some() { BaseSource::Explicit } else { BaseSource::None };
@@ -132,10 +138,10 @@ impl<'a> Survey<'a> {
         other_is_commit: bool,
     ) -> Result<bool> {
         let Some(before) = &self.before else { return Ok(other.source == BaseSource::None) };
-        Ok(match (self.project.git(), &other.rev, &self.base.rev) {
+        Ok(match (self.project.repository(), &other.rev, &self.base.rev) {
             _ if other_tree == Some(&before.id) => true,
-            (Some(git), Some(other), Some(own)) if other_is_commit => {
-                git.is_ancestor(other, own).unwrap_or(false)
+            (Some(repository), Some(other), Some(own)) if other_is_commit => {
+                repository.is_ancestor(other, own).unwrap_or(false)
             }
             // A task that began before the first commit holds all of history.
             (Some(_), None, Some(_)) => other.source == BaseSource::Task,
@@ -174,10 +180,10 @@ pub(crate) struct Position {
 
 impl Position {
     pub(crate) fn without_task(project: &Project) -> Result<Self> {
-        let Some(git) = project.git() else {
+        let Some(repository) = project.repository() else {
             return Ok(Self { head: None, branch: None, task: None });
         };
-        Ok(Self { head: git.commit("HEAD")?, branch: git.branch()?, task: None })
+        Ok(Self { head: repository.head()?, branch: repository.branch()?, task: None })
     }
 
     pub(crate) fn find(project: &Project) -> Result<Self> {
@@ -187,13 +193,26 @@ impl Position {
 }
 
 /// The project's repository, for something that cannot do without one.
+pub(crate) fn repository<'a>(project: &'a Project, needed_by: &str) -> Result<Repository<'a>> {
+    project.repository().ok_or_else(|| {
+        let root = project.root().display();
+        let message = format!("{needed_by} needs source control, and {root} is under none");
+        Error::usage(message, "run `truegreen begin` before a change, and check without it")
+    })
+}
+
+/// The same, for something that only Git has.
 pub(crate) fn git<'a>(project: &'a Project, needed_by: &str) -> Result<&'a Git> {
     project.git().ok_or_else(|| {
-        let message = format!(
-            "{needed_by} needs a Git repository, and {} is not in one",
-            project.root().display()
-        );
-        Error::usage(message, "run `truegreen begin` before a change, and check without it")
+        let (state, hint) = match project.vcs() {
+            Some(vcs) => (format!("is under {}", vcs.name()), "check the working tree without it"),
+            None => (
+                "is not in one".to_owned(),
+                "run `truegreen begin` before a change, and check without it",
+            ),
+        };
+        let root = project.root().display();
+        Error::usage(format!("{needed_by} needs a Git repository, and {root} {state}"), hint)
     })
 }
 

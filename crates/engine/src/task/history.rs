@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use truegreen_core::BaseSource;
-use truegreen_system::{Git, ReflogEntry};
+use truegreen_system::{Arrivals, Git, Project, Reader, ReflogEntry, Repository};
 
 use super::Task;
 use crate::survey::{Position, default_ancestor};
@@ -35,9 +35,11 @@ fn makes_a_commit(action: &str) -> bool {
 }
 
 impl Task {
-    /// `None` for a task that began before the first commit.
-    pub(crate) fn start(&self, git: &Git, position: &Position) -> Result<Option<Start>> {
-        let Some((rev, head)) = self.rev.as_deref().zip(position.head.as_deref()) else {
+    /// `None` where no commit can stand for it, as for a task that began before the first.
+    pub(crate) fn start(&self, project: &Project, position: &Position) -> Result<Option<Start>> {
+        let (Some(repository), Some(rev), Some(head)) =
+            (project.repository(), self.rev_in(project), position.head.as_deref())
+        else {
             return Ok(None);
         };
         let unmoved = Start { rev: rev.to_owned(), source: BaseSource::Task, note: None };
@@ -52,20 +54,20 @@ impl Task {
             );
             Ok(Some(Start { rev: to, source, note: Some(note) }))
         };
-        let ancestor = default_ancestor(git, position)?;
-        let exists = git.commit(rev)?.is_some();
-        if !exists || !git.is_ancestor(rev, head)? {
+        let ancestor = default_ancestor(repository, position)?;
+        let exists = repository.commit(rev)?.is_some();
+        if !exists || !repository.is_ancestor(rev, head)? {
             let why = "the history was rewritten";
-            return match (ancestor, exists) {
+            return match (self.if_untouched(repository, ancestor)?, exists) {
                 (Some(ancestor), _) => moved(ancestor, BaseSource::DefaultBranch, why),
                 // With nothing else to go by, the tree at which the task began is still the truth.
                 (None, true) => Ok(Some(unmoved)),
+                (None, false) if self.system.is_some() => Ok(None),
                 (None, false) => moved(head.to_owned(), BaseSource::Head, why),
             };
         }
 
-        let commits = git.commits(&[&format!("{rev}..{head}")])?;
-        let own = self.own_commits(git, rev, head)?;
+        let Arrivals { commits, own } = self.arrivals(repository, rev, head)?;
         // Parents come last in the list, so going backwards meets each commit after its parents.
         let mut holds_own: HashSet<&str> = HashSet::new();
         for commit in commits.iter().rev() {
@@ -86,11 +88,38 @@ impl Task {
         };
         let why = "other people's commits have arrived";
         match ancestor.filter(|ancestor| !holds_own.contains(ancestor.as_str())) {
-            Some(ancestor) if ancestor == *latest || !git.is_ancestor(rev, latest)? => {
+            Some(ancestor) if ancestor == *latest || !repository.is_ancestor(rev, latest)? => {
                 moved(ancestor, BaseSource::DefaultBranch, why)
             }
             _ => moved(latest.clone(), BaseSource::Task, why),
         }
+    }
+
+    /// The default branch's ancestor, unless the task's work has reached it. That is an everyday
+    /// thing where amending a commit moves its branch along, as in Jujutsu.
+    fn if_untouched(
+        &self,
+        repository: Repository<'_>,
+        ancestor: Option<String>,
+    ) -> Result<Option<String>> {
+        Ok(match (repository.writer(), &self.fork, ancestor) {
+            (None, _, ancestor) => ancestor,
+            (Some(vcs), Some(fork), Some(ancestor)) if repository.commit(fork)?.is_some() => {
+                vcs.arrivals(fork, &ancestor)?.own.is_empty().then_some(ancestor)
+            }
+            _ => None,
+        })
+    }
+
+    fn arrivals(&self, repository: Repository<'_>, rev: &str, head: &str) -> Result<Arrivals> {
+        let writer = repository.writer();
+        let mut arrivals =
+            writer.map(|vcs| vcs.arrivals(rev, head)).transpose()?.unwrap_or_default();
+        if let Reader::Git(git) = repository.reader() {
+            arrivals.commits = git.commits(&[&format!("{rev}..{head}")])?;
+            arrivals.own.extend(self.own_commits(git, rev, head)?);
+        }
+        Ok(arrivals)
     }
 
     /// Commits that were made here on the task's branches, or that nobody else is known to have.

@@ -1,16 +1,17 @@
 //! Tasks: the point from which an agent's work is measured, through commits and new conversations.
 
+mod basis;
 mod failures;
 mod history;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
-use truegreen_core::{Base, BaseSource, digest};
+use truegreen_core::{BaseSource, digest};
 use truegreen_system::{Entry, Project, Shelf, Snapshot};
 
 use self::failures::SeenFailures;
-use crate::survey::{Basis, Position, Survey};
+use crate::survey::{Position, Survey, default_ancestor, table};
 use crate::{Engine, Result, person};
 
 const RECORD_PREFIX: &str = "task-";
@@ -24,6 +25,13 @@ pub(crate) struct Task {
     branch: Option<String>,
     began_on: Option<String>,
     rev: Option<String>,
+    /// The source control that `rev` is of, if not Git. Such a system may lose a revision, so
+    /// `uncommitted` then holds the whole tree.
+    #[serde(default)]
+    system: Option<String>,
+    /// The common ancestor with the default branch, where Git does not make the commits.
+    #[serde(default)]
+    fork: Option<String>,
     /// The id of the tree as it stood, and how that differed from `rev`.
     tree: String,
     uncommitted: BTreeMap<String, Option<Entry>>,
@@ -60,6 +68,10 @@ impl Engine {
     /// Opens a task, unless the last one is unsettled.
     pub fn begin(&self) -> Result<Begun> {
         self.require_lasting_store()?;
+        let renewed = table::renewed(&self.project)?;
+        if renewed.is_some() && Task::all(&self.project).is_empty() {
+            return self.begin_afresh();
+        }
         let position = Position::find(&self.project)?;
         let working = self.project.working_snapshot()?;
         let tree = working.id();
@@ -74,7 +86,10 @@ impl Engine {
         if !person::is_awaited(&self.project)? {
             person::close_requests(&self.project)?;
         }
-        Task::open(&self.project, &position, &working)
+        match renewed {
+            Some(project) => Task::open_afresh(&project),
+            None => Task::open(&self.project, &position, &working),
+        }
     }
 
     /// Like `begin`, where no agent has written since the tree was `left_at`. A task that was
@@ -99,12 +114,12 @@ impl Engine {
     pub fn begin_afresh(&self) -> Result<Begun> {
         self.require_lasting_store()?;
         person::close_requests(&self.project)?;
-        Task::open(
-            &self.project,
-            &Position::without_task(&self.project)?,
-            &self.project.working_snapshot()?,
-        )
+        Task::open_afresh(table::renewed(&self.project)?.as_ref().unwrap_or(&self.project))
     }
+}
+
+fn system_of(project: &Project) -> Option<String> {
+    project.vcs().map(|vcs| vcs.name().to_owned())
 }
 
 fn record_name(branch: Option<&str>) -> String {
@@ -112,17 +127,21 @@ fn record_name(branch: Option<&str>) -> String {
 }
 
 impl Task {
+    fn open_afresh(project: &Project) -> Result<Begun> {
+        Self::open(project, &Position::without_task(project)?, &project.working_snapshot()?)
+    }
+
     fn open(project: &Project, position: &Position, working: &Snapshot) -> Result<Begun> {
-        let (mut committed, mut branches, mut reflog_mark) =
-            (Snapshot::default(), Vec::new(), None);
-        if let Some((git, head)) = project.git().zip(position.head.as_deref()) {
-            committed = git.snapshot_of(head)?;
-            branches.extend(
-                git.references(&["refs/heads"])?
-                    .keys()
-                    .map(|name| name["refs/heads/".len()..].to_owned()),
-            );
-            reflog_mark = history::reflog_mark(git)?;
+        let (mut committed, mut branches, mut reflog_mark, mut fork) =
+            (Snapshot::default(), Vec::new(), None, None);
+        if let Some((repository, head)) = project.repository().zip(position.head.as_deref()) {
+            branches = repository.branches()?;
+            if let Some(git) = project.git() {
+                (committed, reflog_mark) = (git.snapshot_of(head)?, history::reflog_mark(git)?);
+            }
+            if repository.writer().is_some() {
+                fork = default_ancestor(repository, position)?;
+            }
         }
         let uncommitted = working.changes_from(&committed);
         // A record that is damaged must not keep a person from starting afresh.
@@ -134,6 +153,8 @@ impl Task {
             branch: position.branch.clone(),
             began_on: position.branch.clone(),
             rev: position.head.clone(),
+            system: system_of(project),
+            fork,
             tree: working.id(),
             inherited: earlier_work.filter(|path| uncommitted.contains_key(path)).collect(),
             worked_on: BTreeSet::new(),
@@ -145,6 +166,7 @@ impl Task {
             awaits_person: false,
         };
         project.keep(&task.uncommitted)?;
+        table::keep(project)?;
         task.save(project)?;
         task.forget_the_unneeded(project);
         Ok(task.begun(true))
@@ -200,18 +222,20 @@ impl Task {
     fn stored(project: &Project, position: &Position) -> Result<Option<Self>> {
         let own: Option<Self> =
             project.store().read(Shelf::State, &record_name(position.branch.as_deref()))?;
-        let Some(git) = project.git().filter(|_| own.is_none() || position.branch.is_none()) else {
+        let is_detached = position.branch.is_none() && project.git().is_some();
+        let Some(repository) = project.repository().filter(|_| own.is_none() || is_detached) else {
             return Ok(own);
         };
         let mut candidates: Vec<Self> =
             Self::all(project).into_iter().map(|(_, task)| task).collect();
         candidates.retain(|task| {
-            position.branch.as_ref().is_none_or(|branch| !task.branches.contains(branch))
+            task.system != system_of(project)
+                || position.branch.as_ref().is_none_or(|branch| !task.branches.contains(branch))
         });
         candidates.sort_by(|a, b| b.began_at.cmp(&a.began_at));
         for task in candidates {
-            let descends = match (&task.rev, &position.head) {
-                (Some(rev), Some(head)) => git.is_ancestor(rev, head).unwrap_or(false),
+            let descends = match (task.rev_in(project), &position.head) {
+                (Some(rev), Some(head)) => repository.is_ancestor(rev, head).unwrap_or(false),
                 (rev, _) => rev.is_none(),
             };
             if descends {
@@ -221,53 +245,27 @@ impl Task {
         Ok(None)
     }
 
-    pub(crate) fn is_settled(&self, tree: &str) -> bool {
-        !self.awaits_person && (tree == self.tree || self.cleared_tree.as_deref() == Some(tree))
+    /// Where it began, unless the tree has since come under another system.
+    fn rev_in(&self, project: &Project) -> Option<&str> {
+        self.rev.as_deref().filter(|_| self.system == system_of(project))
     }
 
-    /// The tree as it stood, moved past any commits of other people that have arrived since.
-    pub(crate) fn basis(&self, project: &Project, position: &Position) -> Result<Basis> {
-        let mut uncommitted = self.uncommitted.clone();
-        let start = project.git().map(|git| self.start(git, position)).transpose()?.flatten();
-        let mut basis = match project.git().zip(start) {
-            Some((git, start)) => {
-                let mut basis = Basis::commit(git, start.rev, start.source)?;
-                basis.notes.extend(start.note);
-                if let Some((rev, moved)) = self
-                    .rev
-                    .as_ref()
-                    .filter(|_| basis.base.rev != self.rev)
-                    .zip(basis.snapshot.as_ref())
-                {
-                    // The user's earlier edits still apply to the files that nobody else has touched.
-                    let arrived =
-                        git.snapshot_of(rev).map(|original| moved.changes_from(&original));
-                    uncommitted.retain(|path, _| {
-                        arrived.as_ref().is_ok_and(|arrived| !arrived.contains_key(path))
-                    });
-                }
-                basis
-            }
-            None => Basis {
-                base: Base { rev: None, source: BaseSource::Task },
-                snapshot: None,
-                is_commit: false,
-                notes: Vec::new(),
-            },
-        };
-        basis.is_commit &= uncommitted.is_empty();
-        basis.snapshot.get_or_insert_default().apply(uncommitted);
-        Ok(basis)
+    pub(crate) fn is_settled(&self, tree: &str) -> bool {
+        !self.awaits_person && (tree == self.tree || self.cleared_tree.as_deref() == Some(tree))
     }
 
     /// Notes a verdict on the working tree: whether it needs no approval, if it can say. Only one
     /// that saw the whole of the task can settle it.
     pub(crate) fn record_verdict(survey: &Survey<'_>, is_clear: Option<bool>) -> Result<()> {
         let Some(task) = survey.task.as_ref().filter(|_| !survey.is_staged) else { return Ok(()) };
-        let sees_all = match (survey.base.source, survey.project.git(), &survey.base.rev, &task.rev)
-        {
-            (BaseSource::Explicit | BaseSource::Ci, Some(git), Some(base), Some(rev)) => {
-                git.is_ancestor(base, rev).unwrap_or(false)
+        let sees_all = match (
+            survey.base.source,
+            survey.project.repository(),
+            &survey.base.rev,
+            task.rev_in(survey.project),
+        ) {
+            (BaseSource::Explicit | BaseSource::Ci, Some(repository), Some(base), Some(rev)) => {
+                repository.is_ancestor(base, rev).unwrap_or(false)
             }
             (source, ..) => !matches!(source, BaseSource::Explicit | BaseSource::Ci),
         };

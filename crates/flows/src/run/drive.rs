@@ -221,7 +221,7 @@ impl<'a, W: Workflow> Run<'a, W> {
     fn leave(&mut self) -> Result<()> {
         // A workflow that works elsewhere can be started in any folder, even a whole home folder.
         let engine = self.own_desk()?.engine;
-        let has_tree = engine.project().git().is_some() || self.saved.began.is_some();
+        let has_tree = engine.project().repository().is_some() || self.saved.began.is_some();
         let tree = has_tree.then(|| engine.tree_id().ok()).flatten();
         self.saved.left_at = Some(tree.unwrap_or_default());
         self.save()

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use truegreen_system::is_checkout_root;
+
 use super::Invocation;
 use super::payload::Payload;
 use crate::install::has_hooks;
@@ -72,7 +74,7 @@ fn root_of(folder: &Path, host: Host) -> Option<PathBuf> {
         MANIFESTS.iter().any(|manifest| folder.join(manifest).is_file())
             || has_hooks(host, Scope::Local, folder)
     };
-    let root = nearest(".git")
+    let root = (folder.ancestors().find(|folder| is_checkout_root(folder)))
         .or_else(|| nearest(CONFIG_FILE))
         .or_else(|| is_marked().then_some(folder))?;
     // People keep their dotfiles in Git, and leave stray manifests at home.

@@ -26,8 +26,9 @@ impl Site {
         let site = Self::at(&folder, scope)?;
         // A home that is a repository of dotfiles is not the project of the folders in it.
         let above = || folder.ancestors().take_while(|above| *above != site.home);
-        let marked = |marker| above().find(|above| above.join(marker).exists());
-        let project = marked(".git").or_else(|| marked("truegreen.toml")).unwrap_or(&folder);
+        let checkout = above().find(|above| truegreen_system::is_checkout_root(above));
+        let configured = || above().find(|above| above.join("truegreen.toml").exists());
+        let project = checkout.or_else(configured).unwrap_or(&folder);
         Ok(Self { project: project.to_owned(), ..site })
     }
 

@@ -102,6 +102,12 @@ pub(super) fn see_as_before(
     };
 
     let mut ignored = project.ignored_files(now)?;
+    // Another system's rules are not read here. While none is new, what they hide they hid before.
+    if let Some(vcs) = project.vcs()
+        && !now.changes_from(then).keys().any(|path| vcs.is_ignore_file(path))
+    {
+        ignored.clear();
+    }
     // Git names each file of a folder that ignores itself, as pytest's cache and uv's environment do.
     set_tool_folders_aside(project.root(), &mut ignored);
     let new = ignored.into_iter().filter(|path| {

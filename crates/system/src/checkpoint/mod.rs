@@ -70,7 +70,7 @@ impl Project {
         for entry in uncommitted.values().flatten() {
             // Tasks prune their copies, so these are linked to where the checkpoint keeps its own.
             let own = self.store().folder(Shelf::Checkpoints).join(&entry.id);
-            let tasks = self.store().folder(Shelf::Blobs).join(&entry.id);
+            let tasks = self.kept(entry);
             if !own.exists() && tasks.exists() && std::fs::hard_link(&tasks, &own).is_err() {
                 fs_err::copy(tasks, own)?;
             }

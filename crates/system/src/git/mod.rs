@@ -95,7 +95,7 @@ impl Git {
     }
 }
 
-fn is_checkout(folder: &Path) -> bool {
+pub(crate) fn is_checkout(folder: &Path) -> bool {
     let marker = folder.join(".git");
     marker.is_file() || marker.join("HEAD").exists()
 }

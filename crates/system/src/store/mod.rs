@@ -36,10 +36,12 @@ pub enum Shelf {
     Flows,
     /// The current workflow's checkpoints, and the contents of files that they need.
     Checkpoints,
+    /// Revisions that a system other than Git has exported, and the contents of their files.
+    Revisions,
 }
 
 impl Shelf {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::State,
         Self::Blobs,
         Self::Runs,
@@ -47,6 +49,7 @@ impl Shelf {
         Self::Cache,
         Self::Flows,
         Self::Checkpoints,
+        Self::Revisions,
     ];
 
     fn name(self) -> &'static str {
@@ -58,6 +61,7 @@ impl Shelf {
             Self::Cache => "cache",
             Self::Flows => "flows",
             Self::Checkpoints => "checkpoints",
+            Self::Revisions => "revisions",
         }
     }
 }

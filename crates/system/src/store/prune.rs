@@ -52,7 +52,7 @@ impl Store {
                     tree.join(Shelf::Cache.name())
                 });
             } else if idle > MOST_AGE {
-                for shelf in [Shelf::Runs, Shelf::Results, Shelf::Cache] {
+                for shelf in [Shelf::Runs, Shelf::Results, Shelf::Cache, Shelf::Revisions] {
                     _ = remove_tree(&tree.join(shelf.name()));
                 }
             }

@@ -1,0 +1,157 @@
+//! Which revision is the base, as branches, other people and rewritten history have it.
+
+use super::*;
+use crate::samples::SHELL_FILES;
+
+fn under(system: &System) -> Project {
+    system.adopt(with_user(Project::folder(&SHELL_FILES)))
+}
+
+#[test]
+fn a_branch_is_measured_from_the_default_one() {
+    require_all!("hg", "svn", "fossil", "brz", "jj");
+    let switch = "svn copy -qm Work ^/trunk ^/branches/work && svn update -q && svn switch -q ^/branches/work";
+    let fork =
+        "brz branch -q . ../main && rm -r .bzr * && brz branch -q --use-existing-dir ../main .";
+    for (system, branch, trunk) in [
+        (MERCURIAL, "hg branch -q work", "default"),
+        (MERCURIAL, "hg bookmark @ && hg bookmark work", "@"),
+        (MERCURIAL, "hg phase --public .", "public()"),
+        (SUBVERSION, switch, "^/trunk"),
+        (FOSSIL, "fossil branch new work trunk && fossil update work", "trunk"),
+        (BREEZY, fork, "../main"),
+        (JUJUTSU, "jj bookmark create main -r @-", "main"),
+        (COLOCATED, "jj bookmark create main -r @-", "@--"),
+    ] {
+        let project = under(&system);
+        project.sh(&format!("{branch}\necho 20 >src/tax\n{}", system.commit));
+        let checked = project.json("check").is("STOP", &["test_broke"]);
+        assert_eq!(checked.at("/receipt/base/source"), "default-branch", "{branch}");
+        let audit = project.json(&format!("audit --base {trunk}"));
+        audit.has_base(checked.at("/receipt/base/rev"), "explicit");
+    }
+}
+
+#[test]
+fn other_peoples_commits_are_no_part_of_a_task() {
+    require_all!("hg", "svn", "fossil", "brz", "darcs", "jj");
+    let mercurial =
+        "hg clone -q . ../theirs && (cd ../theirs && $EDIT && hg commit -m Fee -u other)
+        hg pull -qu ../theirs";
+    let subversion = r#"svn checkout -q "file://$OUTSIDE/server/trunk" ../theirs
+        (cd ../theirs && $EDIT && svn commit -qm Fee --username other) && svn update -q"#;
+    let fossil = "mkdir ../theirs && (cd ../theirs && fossil open ../shop.fossil && $EDIT &&
+        fossil commit --hash -m Fee --user-override other) && fossil update";
+    let breezy = "brz branch -q . ../theirs && (cd ../theirs && $EDIT &&
+        BRZ_EMAIL=other@example.com brz commit -qm Fee) && brz pull -q ../theirs";
+    let darcs = "darcs clone -q . ../theirs && (cd ../theirs && $EDIT &&
+        darcs record -qa -m Fee -A other) && darcs pull -qa ../theirs";
+    let jujutsu = "git init -q --bare -b main ../server && jj git remote add origin ../server
+        jj git push --named main=@- && git clone -q ../server ../theirs
+        (cd ../theirs && $EDIT && git commit -qam Fee --author 'other <other@example.com>' && git push -q)
+        jj git fetch && jj rebase -r @ -d main";
+    for (system, arrival) in [
+        (MERCURIAL, mercurial),
+        (SUBVERSION, subversion),
+        (FOSSIL, fossil),
+        (BREEZY, breezy),
+        (DARCS, darcs),
+        (JUJUTSU, jujutsu),
+        (COLOCATED, jujutsu),
+    ] {
+        let project = under(&system).with_env("EDIT", "sed -i s/5/600/ src/fee");
+        project.write("notes", "The user's own.");
+        project.json("begin");
+        project.sh(arrival);
+        project.write("src/tax", "200");
+        let checked = project.json("check --task").is("STOP", &["test_broke", "still_failing"]);
+        checked.says("other people's commits have arrived");
+    }
+}
+
+#[test]
+fn rewriting_or_replacing_the_history_launders_nothing() {
+    require_all!("hg", "svn", "brz", "darcs", "jj");
+    let pushed = "git init -q --bare ../server && jj git remote add origin ../server
+        jj commit -m Tax && jj git push --named main=@-";
+    for (system, before, after) in [
+        (MERCURIAL, ":", "hg commit -q --amend -m Again"),
+        (MERCURIAL, ":", "hg commit -qm Tax -u other"),
+        (
+            MERCURIAL,
+            ":",
+            "git init -q && echo .hg >.git/info/exclude && git add -A && git commit -qm All",
+        ),
+        (SUBVERSION, ":", "svn commit -qm Tax && svn update -q"),
+        (BREEZY, ":", "brz uncommit -q --force && brz commit -qm Again"),
+        (DARCS, ":", "echo y | darcs amend -qa --ignore-times"),
+        (JUJUTSU, "jj bookmark create main -r @-", "jj squash"),
+        (COLOCATED, "jj bookmark create main -r @-", "jj squash"),
+        (JUJUTSU, ":", pushed),
+        (COLOCATED, ":", pushed),
+    ] {
+        let project = under(&system);
+        project.sh(before);
+        project.json("begin");
+        project.sh(&format!("echo 20 >src/tax\n{after}"));
+        let checked = project.json("check");
+        assert_eq!(
+            checked.each("/violations", "rule"),
+            ["test_broke"],
+            "{after}\n{}",
+            checked.stdout
+        );
+    }
+}
+
+#[test]
+fn what_subversion_has_moved_is_not_in_the_base() {
+    require_all!("svn");
+    let project = under(&SUBVERSION);
+    project
+        .sh("svn copy -q cases/fee cases/new && svn rm -q src/tax && svn copy -q src/fee src/tax");
+    assert_eq!(project.json("check").tests("broke"), ["cases::new", "cases::tax"]);
+}
+
+#[test]
+fn translated_line_ends_and_keywords_are_no_change() {
+    require_all!("hg", "svn", "brz", "jj");
+    let mercurial = r"printf '[extensions]\neol=\nkeyword=\n[keyword]\nnotes=\n[eol]\nnative=CRLF\n' >.hg/hgrc
+        printf '[patterns]\nnotes = native\n' >.hgeol";
+    let subversion = "svn add -q notes && svn propset -q svn:eol-style CRLF notes && svn propset -q svn:keywords 'Id URL Date' notes";
+    let breezy =
+        r"mkdir -p ~/.config/breezy && printf '[name notes]\neol = crlf\n' >~/.config/breezy/rules";
+    for (system, translate) in [
+        (MERCURIAL, mercurial),
+        (SUBVERSION, subversion),
+        (BREEZY, breezy),
+        (
+            JUJUTSU,
+            r"jj config set --user working-copy.eol-conversion input-output; printf '* eol=lf\r\n' >.gitattributes",
+        ),
+    ] {
+        let project = with_user(Project::folder(&[("notes", "$Id$ $Date$\r\nmore\r\n")]));
+        project.write(
+            "truegreen.toml",
+            "[[tier.shop.step]]\r\nname = 'no'\r\nkind = 'check'\r\nrun = 'false'\r\n",
+        );
+        project.sh(system.init);
+        project.sh(&format!("{translate}\n{}", system.commit));
+        project.json("check --dry-run").says("nothing changed");
+    }
+}
+
+#[test]
+fn a_checkout_inside_another_is_its_own_project() {
+    require_all!("hg");
+    let project = with_user(Project::folder(&SHELL_FILES));
+    project.sh("git init -q ..");
+    let project = MERCURIAL.adopt(project);
+    project.sh(
+        "git init -q vendor && echo '@pytest.mark.skip\ndef test_it(): pass' >vendor/test_it.py",
+    );
+    let tree =
+        project.check().is("PROCEED", &[]).says("Mercurial is used, as its checkout is nearer");
+    project.write("vendor/more.py", "");
+    assert_eq!(project.json("status").at("/receipt/tree"), tree.at("/receipt/tree"));
+}

@@ -1,0 +1,97 @@
+//! The `[vcs]` table: source control that is not built in.
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::ConfigError;
+use crate::parse::Source;
+
+const PRESETS: [&str; 3] = ["perforce", "pijul", "unity"];
+
+/// How the base is read. It has a preset, or both `revision` and `export`, or none of the three.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct VcsConfig {
+    pub preset: Option<String>,
+    pub root: Option<String>,
+    pub revision: Option<String>,
+    pub export: Option<String>,
+    pub ignore: Vec<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, default, expecting = "a table such as [vcs]")]
+pub(crate) struct RawVcs {
+    preset: Option<Spanned<String>>,
+    root: Option<Spanned<String>>,
+    revision: Option<Spanned<String>>,
+    export: Option<Spanned<String>>,
+    ignore: Vec<Spanned<String>>,
+    pub(crate) timeout: Option<Spanned<toml::Value>>,
+}
+
+impl VcsConfig {
+    /// Each key that differs, with its old value and its new.
+    pub fn changes_from(&self, old: &Self) -> Vec<(&'static str, String, String)> {
+        let keys = |table: &Self| {
+            let Self { preset, root, revision, export, ignore } = table.clone();
+            let ignore = (!ignore.is_empty()).then(|| format!("{ignore:?}"));
+            [preset, root, revision, export, ignore].map(|it| it.unwrap_or("none".to_owned()))
+        };
+        let names = ["preset", "root", "revision", "export", "ignore"];
+        let both = names.into_iter().zip(keys(old)).zip(keys(self));
+        both.filter(|((_, old), new)| old != new).map(|((key, old), new)| (key, old, new)).collect()
+    }
+}
+
+impl Source<'_> {
+    pub(crate) fn vcs(&self, raw: &RawVcs) -> Result<VcsConfig, ConfigError> {
+        let lines = [&raw.root, &raw.revision, &raw.export];
+        let refusal = |at, message: &str, hint| Err(self.error(at, message.to_owned(), hint));
+        let given = || lines.into_iter().flatten();
+        if let Some(empty) = given().find(|line| line.get_ref().trim().is_empty()) {
+            return refusal(empty, "a command of [vcs] is empty", "give a shell line");
+        }
+        match (given().next(), &raw.preset) {
+            (Some(line), Some(_)) => {
+                return refusal(
+                    line,
+                    "[vcs] has both a preset and commands",
+                    "keep one of the two",
+                );
+            }
+            (Some(line), None) if raw.revision.is_none() || raw.export.is_none() => {
+                return refusal(
+                    line,
+                    "[vcs] needs both `revision` and `export`",
+                    "add what is missing",
+                );
+            }
+            _ => {}
+        }
+        let preset = raw.preset.as_ref().map(|name| self.one_of("preset", name, &PRESETS));
+        let [root, revision, export] = lines.map(|line| Some(line.as_ref()?.get_ref().clone()));
+        let ignore = self.globs(&raw.ignore)?;
+        Ok(VcsConfig { preset: preset.transpose()?, root, revision, export, ignore })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::parse;
+
+    #[test]
+    fn a_table_that_could_not_work_is_refused_at_its_line() {
+        for (table, message) in [
+            ("preset = 'perfroce'", "unknown preset `perfroce`"),
+            ("revision = 'x id'", "needs both `revision` and `export`"),
+            ("export = 'x'\npreset = 'pijul'", "both a preset and commands"),
+            ("export = ' '\nrevision = 'x'", "is empty"),
+            ("ignore = ['a[']", "a["),
+            ("timeout = 'soon'", "not a length of time"),
+        ] {
+            let error = parse(&format!("[vcs]\n{table}"), &[]).unwrap_err();
+            assert!(error.line == 2 && error.message.contains(message), "{error}");
+        }
+    }
+}
