@@ -36,7 +36,12 @@ pub(crate) fn read(site: &Site<'_>) -> Coverage {
     if let Ok(excuse) = std::fs::read_to_string(site.out.join(EXCUSE)) {
         return troubled(&truegreen_core::excerpt(&excuse, 1));
     }
-    read_with(site, REPORT, |file| match read_any(file)?.contents {
+    read_named(site, REPORT)
+}
+
+/// A report in any format. `name` starts at the output folder, unless it is absolute.
+pub(crate) fn read_named(site: &Site<'_>, name: &str) -> Coverage {
+    read_with(site, name, |file| match read_any(file)?.contents {
         Contents::Coverage(coverage) => Ok(coverage),
         _ => Err(ReadError::Unknown),
     })

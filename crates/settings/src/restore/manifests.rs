@@ -62,7 +62,7 @@ pub(super) fn cargo(draft: &mut Draft, from: &str, to: &str) -> Option<()> {
     is_edited.then(|| draft.set(to, Some(document.to_string())))
 }
 
-const PROPERTIES: [&str; 10] = [
+pub(super) const PROPERTIES: [&str; 10] = [
     "skipTests",
     "skipITs",
     "maven.test.skip",

@@ -1,4 +1,4 @@
-//! Maven and Gradle, with their test, coverage and lint plugins.
+//! Maven, Gradle and sbt, with their test, coverage and lint plugins.
 
 use serde_json::json;
 
@@ -121,4 +121,11 @@ pub(super) static GRADLE: Tool = Tool {
     ],
     inherits: false,
     ..Tool::new("gradle", Role::Test)
+};
+
+pub(super) static SBT: Tool = Tool {
+    sources: &[own("build.sbt", "")],
+    keys: &[key(Waives, "test"), key(Waives, "testOptions"), key(Waives, "excludeFilter")],
+    inherits: false,
+    ..Tool::new("sbt", Role::Test)
 };
