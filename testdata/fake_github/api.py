@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 from typing import Any
@@ -42,6 +43,7 @@ class Api:
         self.repository, self.web, self.archives = repository, web, archives
         self.pulls: list[dict[str, Any]] = []
         self.labels: dict[str, dict[str, Any]] = {}
+        self.history: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self.settings: dict[str, Any] = {
             "name": "acme/shop",
             "default_branch": "main",

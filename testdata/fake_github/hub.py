@@ -13,6 +13,7 @@ from .device import DeviceFlow
 from .faults import Fault
 from .messages import Refusal, Reply, Request
 from .openapi import Description
+from .people import act
 from .repository import Repository
 
 API_PATH = re.compile(r"/api/v3/(?:repos/([^/]+/[^/]+)|repositories/1)(/.*)?")
@@ -110,6 +111,14 @@ class Hub:
             return self.add_closed_pull(**value)
         elif order == "edit":
             self.api.pull(value.pop("number")).update(value)
+        elif order == "act":
+            act(self.api, *value)
+        elif order == "comments":
+            return self.api.history["comments"]
+        elif order == "deliver":
+            payload, faults = self.description.webhook(*value)
+            self.problems += faults
+            return payload
         elif order == "calls":
             return self.calls
         elif order == "pulls":

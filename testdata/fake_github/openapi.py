@@ -27,6 +27,12 @@ class Description:
     def operation(self, method: str, template: str) -> Operation:
         return Operation(self.inlined(self.document["paths"][template][method.lower()]), self)
 
+    def webhook(self, name: str, payload: Any) -> tuple[Any, list[str]]:
+        """The payload with the required fields that it leaves out, and its faults."""
+        schema = self.inlined({"$ref": f"#/components/schemas/webhook-{name}"})
+        payload = filled(payload, schema)
+        return payload, [f"{name}: {fault}" for fault in faults(payload, schema)]
+
     def inlined(self, node: Any) -> Any:
         """Without references, and with OpenAPI's `nullable` as JSON Schema says it."""
         if isinstance(node, list):

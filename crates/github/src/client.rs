@@ -107,6 +107,15 @@ impl<'a> Client<'a> {
         Err(Error::bad_reply(&call.name, format!("it has over {MOST_PAGES} pages")))
     }
 
+    pub(crate) fn all<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        self.each(path, |item| {
+            items.push(item);
+            ControlFlow::Continue(())
+        })?;
+        Ok(items)
+    }
+
     /// For a write that does no harm if it happens twice.
     pub(crate) fn post<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
         self.api.json(&Call::post(self.url(path), body), Repeat::Freely)

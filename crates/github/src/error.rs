@@ -83,7 +83,7 @@ impl Error {
         hint.to_owned()
     }
 
-    pub(crate) fn status(&self) -> Option<u16> {
+    pub fn status(&self) -> Option<u16> {
         match self {
             Self::Refused { status, .. } => Some(*status),
             _ => None,

@@ -20,7 +20,9 @@ use std::time::Duration;
 
 pub use client::{Client, Repository};
 pub use endpoints::git::{Commit, NewFile, Tree, TreeEntry};
+pub use endpoints::history::{Labelling, Review, WorkflowRun};
 pub use endpoints::labels::Label;
+pub use endpoints::people::Account;
 pub use endpoints::pulls::{Branch, ChangedFile, NewPull, Opened, Pull};
 pub use error::{Error, Result};
 pub use remote::{Remote, Slug};

@@ -97,6 +97,27 @@ impl FakeGitHub {
         ));
     }
 
+    /// Pushes `branch` to the first pull request, which that opens if need be.
+    pub(crate) fn push_pull(&self, project: &Project, branch: &str) {
+        project.sh(&format!("git push -qf '{}' {branch}", self.bare.display()));
+        self.act("push", "contributor", branch);
+    }
+
+    /// Somebody does something to the first pull request. `testdata/fake_github/people.py` says who may do what.
+    pub(crate) fn act(&self, what: &str, by: &str, value: &str) {
+        self.order("act", json!([what, by, value]));
+    }
+
+    pub(crate) fn comments(&self) -> Vec<String> {
+        let all: Vec<Value> = serde_json::from_value(self.order("comments", Value::Null)).unwrap();
+        all.iter().map(|comment| comment["body"].as_str().unwrap().to_owned()).collect()
+    }
+
+    /// An event's payload, completed from the description of the webhook `name` and held to it.
+    pub(crate) fn deliver(&self, name: &str, payload: Value) -> Value {
+        self.order("deliver", json!([name, payload]))
+    }
+
     /// Runs Git in GitHub's copy.
     #[track_caller]
     pub(crate) fn git(&self, arguments: &str) -> String {

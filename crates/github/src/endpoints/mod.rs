@@ -1,8 +1,11 @@
 //! The calls, a module for each part of the API.
 
 mod archive;
+mod comments;
 pub(crate) mod git;
+pub(crate) mod history;
 pub(crate) mod labels;
+pub(crate) mod people;
 pub(crate) mod pulls;
 
 use std::fmt::Display;

@@ -33,8 +33,14 @@ pub struct Pull {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Named {
+pub(super) struct Named {
     name: String,
+}
+
+impl Named {
+    pub(super) fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,11 +81,15 @@ pub struct Opened {
 
 impl Pull {
     pub fn has_label(&self, name: &str) -> bool {
-        self.labels.iter().any(|label| label.name.eq_ignore_ascii_case(name))
+        self.labels.iter().any(|label| label.is(name))
     }
 }
 
 impl Client<'_> {
+    pub fn pull(&self, number: u64) -> Result<Pull> {
+        self.get(&format!("pulls/{number}"))
+    }
+
     /// Those merged into `base` at or after `since`, the latest first.
     pub fn merged_pulls(&self, base: &str, since: Timestamp) -> Result<Vec<Pull>> {
         // GitHub cannot filter by merge, but a merge is an update. One updated while we page comes twice.
@@ -101,12 +111,7 @@ impl Client<'_> {
 
     /// GitHub lists 3,000 at most.
     pub fn pull_files(&self, number: u64) -> Result<Vec<ChangedFile>> {
-        let mut files = Vec::new();
-        self.each(&format!("pulls/{number}/files"), |file| {
-            files.push(file);
-            Continue(())
-        })?;
-        Ok(files)
+        self.all(&format!("pulls/{number}/files"))
     }
 
     /// The open one from this repository's `branch`, whatever its base.
