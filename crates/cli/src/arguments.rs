@@ -8,8 +8,8 @@ use truegreen_engine::Against;
 
 use crate::commands::schema::SchemaName;
 use crate::commands::{
-    ask, baseline, complexity, doctor, flow, gate, hook, init, install, learn, mcp, mutate, report,
-    uninstall,
+    ask, baseline, ci, complexity, doctor, flow, gate, hook, init, install, learn, mcp, mutate,
+    report, uninstall,
 };
 use crate::failure::exit;
 use crate::output_files::OutputArguments;
@@ -96,6 +96,9 @@ pub(crate) enum Command {
     Mutate(mutate::Arguments),
     /// Write the last verdict and the history as an HTML page
     Report(report::Arguments),
+    /// The steps of a CI job that hold its tokens, before and after `check`
+    #[command(subcommand)]
+    Ci(ci::Command),
     /// Run the repository's own quality/gate script
     Gate(gate::Arguments),
     /// Run a workflow in which an agent writes and truegreen decides

@@ -5,10 +5,11 @@
 use std::io::Write;
 
 use serde::Serialize;
+use truegreen_ci::{Annotation, is_github_actions};
 use truegreen_core::{SCHEMA, plain};
 use truegreen_render::{json, without_commands};
 
-use crate::failure::{ErrorDocument, Failure};
+use crate::failure::{ErrorDocument, Failure, exit};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Output {
@@ -24,6 +25,15 @@ impl Output {
         }
     }
 
+    /// The runner reads both streams, so JSON can have its own.
+    pub(crate) fn annotate(self, annotation: &Annotation) {
+        if self.json {
+            annotate(annotation);
+        } else {
+            _ = writeln!(std::io::stdout(), "{}", annotation.line());
+        }
+    }
+
     /// Tells of a failure, and returns its exit code.
     pub(crate) fn failure(self, failure: &Failure) -> u8 {
         if self.json {
@@ -34,6 +44,9 @@ impl Output {
                 plain(&failure.message),
                 plain(&failure.hint)
             ));
+        }
+        if failure.exit == exit::NO_VERDICT && is_github_actions() {
+            annotate(&Annotation::error(format!("{}\n{}", failure.message, failure.hint)));
         }
         failure.exit
     }
@@ -46,4 +59,9 @@ pub(crate) fn print_json(document: &impl Serialize) {
 /// Speaks to the person, apart from the command's result.
 pub(crate) fn tell(text: &str) {
     _ = writeln!(anstream::stderr(), "{}", without_commands(text));
+}
+
+/// Speaks to the reader of a CI job, apart from the command's result.
+pub(crate) fn annotate(annotation: &Annotation) {
+    _ = writeln!(std::io::stderr(), "{}", annotation.line());
 }

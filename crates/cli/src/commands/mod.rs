@@ -6,6 +6,7 @@ mod audit;
 pub(crate) mod baseline;
 mod begin;
 mod check;
+pub(crate) mod ci;
 mod completions;
 pub(crate) mod complexity;
 mod demo;
@@ -60,6 +61,7 @@ pub(crate) fn run(arguments: Arguments, output: Output) -> Exit {
         Command::Complexity(arguments) => complexity::run(folder, arguments, output),
         Command::Mutate(arguments) => mutate::run(engine()?, arguments, output),
         Command::Report(arguments) => report::run(&engine()?, folder, arguments, output),
+        Command::Ci(command) => ci::run(folder, command, output),
         Command::Gate(arguments) => gate::run(folder, arguments, output),
         Command::Flow(command) => flow::run(folder, command, output),
         Command::Sandboxed(order) => order.run(),
