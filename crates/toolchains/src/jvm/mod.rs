@@ -10,6 +10,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -33,8 +34,8 @@ struct BuildTool {
     program: &'static str,
     wrapper: &'static str,
     manifests: &'static [&'static str],
-    /// Whether the folder is a part of a build that starts in another.
-    is_member: fn(&dyn Files, &str) -> bool,
+    /// Those of some folders that are parts of a build that starts in another.
+    members: fn(&dyn Files, &[String]) -> BTreeSet<String>,
     manifest: fn(&Folder<'_>) -> Manifest,
     /// What a call in a Makefile comes to, if it runs tests.
     as_test_call: fn(Call) -> Option<Call>,
@@ -112,6 +113,7 @@ impl Ecosystem for Jvm {
     fn roots(&self, files: &dyn Files) -> Vec<String> {
         let is_manifest = |name: &str| TOOLS.iter().any(|tool| tool.manifests.contains(&name));
         let mut roots = layout::folders_with(files, is_manifest);
+        let members = TOOLS.map(|tool| (tool.members)(files, &roots));
         roots.retain(|root| {
             // Under a module's `src` lie the projects that its tests and archetypes use.
             let is_sample = layout::and_above(root).any(|above| {
@@ -119,7 +121,7 @@ impl Ecosystem for Jvm {
                 file_name(above) == "src"
                     && TOOLS.iter().flat_map(|it| it.manifests).copied().any(has)
             });
-            !is_sample && !TOOLS.iter().any(|tool| (tool.is_member)(files, root))
+            !is_sample && !members.iter().any(|own| own.contains(root))
         });
         roots
     }

@@ -22,7 +22,7 @@ pub(super) const SBT: BuildTool = BuildTool {
     program: "sbt",
     wrapper: "sbtx",
     manifests: &[MANIFEST],
-    is_member,
+    members: |files, folders| folders.iter().filter(|it| is_member(files, it)).cloned().collect(),
     manifest: |_| Manifest::default(),
     as_test_call,
     detect,

@@ -21,7 +21,7 @@ pub(super) const GRADLE: BuildTool = BuildTool {
     program: "gradle",
     wrapper: "gradlew",
     manifests: &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
-    is_member,
+    members: |files, folders| folders.iter().filter(|it| is_member(files, it)).cloned().collect(),
     manifest,
     as_test_call,
     detect,

@@ -5,15 +5,18 @@ mod output;
 mod pom;
 mod run;
 
+use std::collections::BTreeSet;
 use std::path::Path;
+
+use truegreen_core::NotMeasured;
 
 use self::pom::Pom;
 use self::run::{Maven, Reactor};
-use super::sources::Sources;
+use super::sources::{self, Sources};
 use super::{BuildTool, test_step};
 use crate::Detected;
 use crate::graph::{Manifest, all_under};
-use crate::layout::{Folder, and_above, is_inside};
+use crate::layout::{Folder, and_above, is_inside, paths_under};
 use crate::script::{Call, Word};
 
 pub(super) const MAVEN: BuildTool = BuildTool {
@@ -21,7 +24,9 @@ pub(super) const MAVEN: BuildTool = BuildTool {
     program: "mvn",
     wrapper: "mvnw",
     manifests: &[pom::FILE],
-    is_member: |files, folder| pom::reactor_of(files, folder).is_some(),
+    members: |files, folders| {
+        folders.iter().flat_map(|it| Pom::of(files, it).modules(it)).collect()
+    },
     manifest,
     as_test_call,
     detect,
@@ -94,7 +99,21 @@ fn detect(folder: &Folder<'_>, mut call: Call) -> Detected {
     let shown = covered.as_ref().map(|call| call.line("")).ok_or(NO_JACOCO);
     let untracked = |module: &&String| !Folder { root: module, ..*folder }.has_folder("target");
     let rebuilt = modules.iter().filter(untracked).cloned().collect();
-    test_step(call.line(""), shown, Maven { call, covered, reactor, modules, rebuilt, sources })
+    let optional = poms.iter().zip(&modules).flat_map(|(pom, module)| pom.optional_modules(module));
+    let gaps = optional.filter(|module| paths_under(files, module).any(sources::is_test));
+    let gaps: BTreeSet<String> = gaps.collect();
+    let mut detected = test_step(
+        call.line(""),
+        shown,
+        Maven { call, covered, reactor, modules, rebuilt, sources },
+    );
+    detected.not_measured.extend(gaps.iter().map(|module| {
+        NotMeasured::new(
+            format!("the tests of {module}"),
+            "they run only where its profile is active",
+        )
+    }));
+    detected
 }
 
 fn with_coverage(mut call: Call, plugin: &str) -> Call {

@@ -25,7 +25,10 @@ fn each<'a>(text: &'a str, name: &str) -> impl Iterator<Item = &'a str> + use<'a
 
 fn without(text: &str, names: &[&str]) -> String {
     names.iter().fold(text.to_owned(), |text, name| {
-        each(&text, name).fold(text.clone(), |rest, inner| rest.replacen(inner, "", 1))
+        let (open, close) = (format!("<{name}>"), format!("</{name}>"));
+        text.split(&open)
+            .map(|part| part.split_once(&close).map_or(part, |(_, rest)| rest))
+            .collect()
     })
 }
 
@@ -33,6 +36,19 @@ impl Pom {
     pub(super) fn of(files: &dyn Files, folder: &str) -> Self {
         let text = files.text(&join(folder, FILE)).unwrap_or_default();
         Self(COMMENT.replace_all(&text, "").into_owned())
+    }
+
+    /// The folders that it lists, given its own.
+    pub(super) fn modules(&self, folder: &str) -> Vec<String> {
+        let listed = each(&self.0, "module").chain(each(&self.0, "subproject"));
+        let ways = listed.map(|way| if way.ends_with(".xml") { folder_of(way) } else { way });
+        ways.map(|way| join(folder, way)).filter(|module| module != folder).collect()
+    }
+
+    /// Those of them that only a profile lists.
+    pub(super) fn optional_modules(&self, folder: &str) -> Vec<String> {
+        let always = Self(without(&self.0, &["profiles"])).modules(folder);
+        self.modules(folder).into_iter().filter(|module| !always.contains(module)).collect()
     }
 
     pub(super) fn artifact(&self) -> Option<String> {
@@ -68,10 +84,7 @@ impl Pom {
 pub(super) fn modules(files: &dyn Files, folder: &str) -> Vec<String> {
     let (mut found, mut next) = (vec![folder.to_owned()], 0);
     while let Some(parent) = found.get(next).cloned() {
-        let pom = Pom::of(files, &parent);
-        for listed in each(&pom.0, "module").chain(each(&pom.0, "subproject")) {
-            let module =
-                join(&parent, if listed.ends_with(".xml") { folder_of(listed) } else { listed });
+        for module in Pom::of(files, &parent).modules(&parent) {
             if files.contains(&join(&module, FILE)) && !found.contains(&module) {
                 found.push(module);
             }

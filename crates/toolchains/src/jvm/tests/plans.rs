@@ -54,6 +54,13 @@ fn modules_beside_their_parent_are_its_inputs() {
 }
 
 #[test]
+fn a_module_that_a_profile_may_leave_out_is_named() {
+    let pom = format!("<profiles>{LISTS_CORE}</profiles>");
+    let project = [("pom.xml", &*pom), ("core/pom.xml", ""), ("core/src/test/java/A.java", "")];
+    assert_eq!(gaps(&project), ["the tests of core: they run only where its profile is active"]);
+}
+
+#[test]
 fn a_tier_at_a_module_builds_what_it_needs_from_source() {
     let project = files(&[("pom.xml", LISTS_CORE), ("core/pom.xml", ""), ("core/A.java", "")]);
     let found = detect_at(&project, ("core", Some("maven")), &[], &WellStocked);
