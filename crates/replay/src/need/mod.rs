@@ -80,7 +80,21 @@ fn shared<'a>(path: &str, source: &'a Source) -> Vec<&'a str> {
 }
 
 /// The test files that may use a test file's helpers: its Go package, or those that name it.
+/// An abstract class among them runs its tests only in its own users.
 pub(crate) fn users<'a>(path: &str, files: &'a dyn Files) -> Vec<&'a str> {
+    let inherits = matches!(Language::of_code(path), Some(Language::Java | Language::CSharp));
+    let (mut found, mut next) = (direct_users(path, files), 0);
+    while let Some(user) = found.get(next).filter(|_| inherits) {
+        let is_abstract = files.text(user).is_some_and(|text| text.contains("abstract "));
+        let mut further = if is_abstract { direct_users(user, files) } else { Vec::new() };
+        further.retain(|other| *other != path && !found.contains(other));
+        found.extend(further);
+        next += 1;
+    }
+    found
+}
+
+fn direct_users<'a>(path: &str, files: &'a dyn Files) -> Vec<&'a str> {
     let language = Language::of_code(path);
     let others = files
         .paths()

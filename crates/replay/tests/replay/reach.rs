@@ -130,3 +130,14 @@ fn a_snapshot_or_a_helper_reaches_its_users() {
 fn tests_with_no_place_give_a_replay_that_reaches_none() {
     reaches(project().delete(RUST.0), "");
 }
+
+#[test]
+fn an_inherited_java_test_reaches_the_classes_that_run_it() {
+    let [a, b, c] = ["A", "B", "C"].map(|name| format!("src/test/java/{name}Test.java"));
+    let project = base(&[
+        (&a, "abstract class ATest { @Test void adds() { assertEquals(1, f()); } }"),
+        (&b, "abstract class BTest extends ATest {}"),
+        (&c, "class CTest extends BTest {}"),
+    ]);
+    reaches(project.edit(&a, "(1,", "(2,"), &format!("{a} {b} {c}"));
+}
