@@ -21,8 +21,13 @@ pub(crate) struct OutputArguments {
 }
 
 impl OutputArguments {
-    pub(crate) fn prepare(&self, engine: &Engine, folder: &Path) -> Result<OutputFiles, Failure> {
-        OutputFiles::prepare(&self.outputs, engine, folder)
+    pub(crate) fn prepare(
+        &self,
+        engine: &Engine,
+        folder: &Path,
+        inputs: &[PathBuf],
+    ) -> Result<OutputFiles, Failure> {
+        OutputFiles::prepare(&self.outputs, engine, folder, inputs)
     }
 }
 
@@ -72,17 +77,19 @@ impl OutputFile {
 pub(crate) struct OutputFiles(pub Vec<OutputFile>);
 
 impl OutputFiles {
-    /// Paths start at `folder`.
+    /// Paths start at `folder`. None may be one of the `inputs`.
     pub(crate) fn prepare(
         asked: &[OutputFile],
         engine: &Engine,
         folder: &Path,
+        inputs: &[PathBuf],
     ) -> Result<Self, Failure> {
         let mut files = asked.to_vec();
         for file in &mut files {
             file.path = std::path::absolute(folder.join(&file.path))?;
         }
-        engine.make_room_for(&Vec::from_iter(files.iter().map(|file| file.path.as_path())))?;
+        engine
+            .make_room_for(&Vec::from_iter(files.iter().map(|file| file.path.as_path())), inputs)?;
         Ok(Self(files))
     }
 

@@ -14,7 +14,7 @@ pub fn history<'a>(commits: impl Iterator<Item = (&'a str, &'a str, &'a Verdict)
             let decision = paint(of_decision(verdict.decision), verdict.decision);
             lines.push(format!(
                 "{decision}  {}  {}",
-                paint(DIM, commit.get(..7).unwrap_or(commit)),
+                paint(DIM, truegreen_core::short(commit)),
                 inline(subject)
             ));
             lines.extend(verdict.violations.iter().map(|violation| {

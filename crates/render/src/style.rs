@@ -63,7 +63,7 @@ pub(crate) fn base_phrase(base: &Base) -> String {
         BaseSource::Head => "the current revision",
         BaseSource::None => "none",
     };
-    let rev = base.rev.as_deref().map(|rev| format!("{}, ", rev.get(..7).unwrap_or(rev)));
+    let rev = base.rev.as_deref().map(|rev| format!("{}, ", truegreen_core::short(rev)));
     rev.unwrap_or_default() + why
 }
 

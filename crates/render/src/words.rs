@@ -1,7 +1,9 @@
 //! Phrasings that the Markdown and the page share.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
-use truegreen_core::{Decision, Delta, Ledger, TestRef, Unit, Verdict};
+use truegreen_core::{Decision, Delta, Ledger, TestRef, Unit, Verdict, Violation};
 
 /// What the decision asks of the reader.
 pub(crate) fn consequence(verdict: &Verdict) -> &'static str {
@@ -15,6 +17,17 @@ pub(crate) fn consequence(verdict: &Verdict) -> &'static str {
         }
         Decision::Proceed => "Nothing stands in the way of this change.",
     }
+}
+
+/// In their order, but so that a flood under one rule buries none under another.
+pub(crate) fn varied(violations: &[Violation]) -> Vec<&Violation> {
+    const MOST_IN_A_ROW: usize = 5;
+    let mut counts = HashMap::new();
+    let (first, rest): (Vec<_>, Vec<_>) = violations.iter().partition(|violation| {
+        let count = counts.entry(violation.rule).and_modify(|count| *count += 1).or_insert(1);
+        *count <= MOST_IN_A_ROW && violation.accepted.is_none()
+    });
+    [first, rest].concat()
 }
 
 /// "+2.5 points" for a rate, and otherwise "+12%".

@@ -18,7 +18,7 @@ pub(super) fn run(
     exit: &ExitArguments,
     output: Output,
 ) -> Exit {
-    let files = outputs.prepare(engine, folder)?;
+    let files = outputs.prepare(engine, folder, &[])?;
     let (verdict, written) = if files.0.is_empty() {
         (engine.audit(&base.against())?, Ok(()))
     } else {
@@ -27,6 +27,7 @@ pub(super) fn run(
         (verdict, written)
     };
     output.show(&verdict, || truegreen_render::verdict(&verdict));
+    super::ci::present(&verdict, output);
     Ok(exit_code(written, exit.code(&verdict)))
 }
 

@@ -39,7 +39,8 @@ pub(super) fn run(
         });
         return Ok(exit::SUCCESS);
     }
-    let files = arguments.outputs.prepare(&engine, folder)?;
+    let files = arguments.outputs.prepare(&engine, folder, &options.merge)?;
+    truegreen_ci::withhold_webhook();
     truegreen_engine::take_charge()?;
     let verdict = {
         let display = Display::new(output);
@@ -47,5 +48,6 @@ pub(super) fn run(
     };
     let written = files.write(&engine, &verdict, || engine.dossier(&verdict));
     output.show(&verdict, || arguments.page.text(&verdict));
+    super::ci::present(&verdict, output);
     Ok(exit_code(written, arguments.exit.code(&verdict)))
 }

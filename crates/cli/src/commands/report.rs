@@ -32,7 +32,7 @@ pub(super) fn run(engine: &Engine, folder: &Path, arguments: Arguments, output: 
     if asked.is_empty() {
         asked.push(OutputFile { format: Format::Html, path: engine.usual_report_file() });
     }
-    let files = OutputFiles::prepare(&asked, engine, folder)?;
+    let files = OutputFiles::prepare(&asked, engine, folder, &[])?;
     files.write(engine, &dossier.verdict, || dossier.clone())?;
 
     let paths = Vec::from_iter(files.0.iter().map(|file| file.path.display().to_string()));

@@ -71,12 +71,14 @@ impl Engine {
     }
 
     /// Refuses a file that cannot or must not be written, and then removes those of an earlier run.
-    pub fn make_room_for(&self, files: &[&Path]) -> Result<()> {
+    pub fn make_room_for(&self, files: &[&Path], inputs: &[PathBuf]) -> Result<()> {
         for (index, file) in files.iter().enumerate() {
             let refusal = |why: &str, hint: &str| {
                 Error::usage(format!("cannot write {}: {why}", file.display()), hint)
             };
-            if files[..index].iter().any(|other| real_path(other) == real_path(file)) {
+            let mut others =
+                files[..index].iter().copied().chain(inputs.iter().map(PathBuf::as_path));
+            if others.any(|other| real_path(other) == real_path(file)) {
                 return Err(refusal("it is named twice", "give each output a path of its own"));
             }
             try_output(file).map_err(|error| {

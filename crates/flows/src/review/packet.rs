@@ -88,9 +88,7 @@ pub(super) fn rules(scope: &Scope, changes: &[Change], desk: &Desk<'_>) -> Resul
 
 /// A code block that nothing in `text` can close.
 pub(super) fn fenced(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
+    truegreen_render::markdown::fenced("", text)
 }
 
 #[cfg(test)]

@@ -14,8 +14,8 @@ pub(super) struct Chart {
     title: &'static str,
     /// The oldest first.
     points: Vec<Point>,
-    /// The ends of the scale, or its one level where the figure never moved.
-    levels: Vec<Level>,
+    /// The ends of the scale.
+    levels: [Level; 2],
     baseline: Option<Level>,
 }
 
@@ -43,12 +43,9 @@ impl Chart {
     ) -> Option<Self> {
         let last = samples.len().checked_sub(1).filter(|last| *last > 0)?;
         let unit = metric.unit();
-        // Times are drawn from zero, or their noise would look like a trend.
-        let zero = (unit == Unit::Seconds).then_some(0.0);
-        let values = samples.iter().map(|it| it.value).chain(baseline.map(|it| it.1)).chain(zero);
-        let (least, most) = (values.clone().reduce(f64::min)?, values.reduce(f64::max)?);
-        let is_flat = unit.show(least) == unit.show(most);
-        let y = |value: f64| if is_flat { 50.0 } else { percent(most - value, most - least) };
+        let values = samples.iter().map(|it| it.value).chain(baseline.map(|it| it.1));
+        let (least, most) = scale(unit, values.clone().reduce(f64::min)?, values.reduce(f64::max)?);
+        let y = |value: f64| percent(most - value, most - least);
 
         let points = samples.iter().enumerate().map(|(index, sample)| Point {
             x: percent(index as f64, last as f64),
@@ -57,16 +54,28 @@ impl Chart {
             value: unit.show(sample.value),
             decision: sample.decision,
         });
-        let ends = [most, least].into_iter().take(if is_flat { 1 } else { 2 });
         Some(Self {
             title: metric.label(),
             points: points.collect(),
-            levels: ends.map(|value| Level { y: y(value), label: unit.show(value) }).collect(),
+            levels: [most, least].map(|value| Level { y: y(value), label: unit.show(value) }),
             baseline: baseline.map(|(id, value)| Level {
                 y: y(value),
                 label: format!("{id}: {}", unit.show(value)),
             }),
         })
+    }
+}
+
+/// Never so narrow that noise would look like a trend.
+fn scale(unit: Unit, least: f64, most: f64) -> (f64, f64) {
+    const POINTS: f64 = 5.0;
+    match unit {
+        Unit::Seconds => (0.0, most.max(1.0)),
+        Unit::Percent => {
+            let top = (most / POINTS).ceil().max(1.0) * POINTS;
+            (((least / POINTS).floor() * POINTS).min(top - POINTS), top)
+        }
+        _ => (least.min(most * 0.9).floor(), most.max(1.0)),
     }
 }
 
@@ -95,8 +104,17 @@ mod tests {
     fn noise_is_not_drawn_as_a_trend() {
         let times = places(Metric::TestDuration, &[10.0, 9.9], None);
         assert_eq!(times.unwrap(), [(0.0, 0.0), (100.0, 1.0)]);
-        let rates = places(Metric::Coverage, &[80.01, 80.02], None);
-        assert_eq!(rates.unwrap(), [(0.0, 50.0), (100.0, 50.0)]);
+        let rates = places(Metric::Coverage, &[81.0, 81.1], None);
+        assert_eq!(rates.unwrap(), [(0.0, 80.0), (100.0, 78.0)]);
+        let counts = places(Metric::TestCount, &[999.0, 1000.0], None);
+        assert_eq!(counts.unwrap(), [(0.0, 1.0), (100.0, 0.0)]);
+    }
+
+    #[test]
+    fn a_figure_that_stays_at_zero_lies_on_the_floor() {
+        for metric in [Metric::TestCount, Metric::Coverage, Metric::BuildTime] {
+            assert_eq!(places(metric, &[0.0, 0.0], None).unwrap(), [(0.0, 100.0), (100.0, 100.0)]);
+        }
     }
 
     #[test]

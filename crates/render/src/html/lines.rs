@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use truegreen_core::dossier::{DiffLine, FileDiff, Particulars, TriedMutant};
-use truegreen_core::mutation::Counts;
+use truegreen_core::mutation::{Counts, Mutant};
 use truegreen_core::{Location, Rule, Tally, Violation};
 
 const MOST_FILES: usize = 1_000;
@@ -34,7 +34,7 @@ struct File<'a> {
     is_open: bool,
     hunks: Vec<Vec<Row<'a>>>,
     /// Those whose line is not shown.
-    other_survivors: Vec<&'a TriedMutant>,
+    other_survivors: Vec<Survivor<'a>>,
     omission: Option<&'a str>,
 }
 
@@ -42,12 +42,21 @@ struct File<'a> {
 struct Row<'a> {
     #[serde(flatten)]
     line: &'a DiffLine,
-    survivors: Vec<&'a TriedMutant>,
+    survivors: Vec<Survivor<'a>>,
     findings: Vec<(&'a str, Rule)>,
 }
 
+/// A mutant that no test caught, to be shown beneath the line as it is.
+#[derive(Serialize)]
+struct Survivor<'a> {
+    mutant: &'a Mutant,
+    indentation: &'a str,
+    /// What stays the same, what the mutant has instead, and what stays the same again.
+    parts: [&'a str; 3],
+}
+
 impl<'a> Changes<'a> {
-    pub(super) fn of(kept: &'a Particulars, violations: &'a [Violation]) -> Self {
+    pub(super) fn of(kept: &'a Particulars, violations: &[&'a Violation]) -> Self {
         let line_count: usize = kept.files.iter().flat_map(|it| &it.hunks).map(Vec::len).sum();
         let files = kept.files.iter().take(MOST_FILES).enumerate().map(|(index, diff)| {
             let mut file = File::new(format!("file-{}", index + 1), diff, kept, violations);
@@ -83,23 +92,22 @@ impl<'a> File<'a> {
         anchor: String,
         diff: &'a FileDiff,
         kept: &'a Particulars,
-        violations: &'a [Violation],
+        violations: &[&'a Violation],
     ) -> Self {
         let is_here = |place: &Location| Some(&place.path) == diff.after.as_ref();
         let missed = kept.mutants.iter().filter(|tried| tried.mutant.status.is_missed());
         let mut survivors = Vec::from_iter(missed.filter(|it| is_here(&it.mutant.location)));
         let survivor_count = survivors.len();
-        let findings = Vec::from_iter(violations.iter().filter_map(|violation| {
+        let findings = Vec::from_iter(violations.iter().filter_map(|&violation| {
             Some((violation.detail.location.as_ref().filter(|it| is_here(it))?.line?, violation))
         }));
         let mut row = |line: &'a DiffLine| {
             let is_on_it = |number: Option<u32>| number.is_some() && number == line.after;
             let findings = findings.iter().filter(|(number, _)| is_on_it(Some(*number)));
+            let own = survivors.extract_if(.., |it| is_on_it(it.mutant.location.line));
             Row {
                 line,
-                survivors: survivors
-                    .extract_if(.., |it| is_on_it(it.mutant.location.line))
-                    .collect(),
+                survivors: own.map(|tried| Survivor::new(tried, &line.text)).collect(),
                 findings: findings.map(|(_, found)| (found.id.as_str(), found.rule)).collect(),
             }
         };
@@ -119,12 +127,51 @@ impl<'a> File<'a> {
             is_open: survivor_count + findings.len() > 0
                 || diff.covered.covered < diff.covered.total,
             hunks,
-            other_survivors: survivors,
+            other_survivors: survivors.into_iter().map(|tried| Survivor::new(tried, "")).collect(),
             omission: diff.omission.as_deref(),
         }
     }
 
     fn rows(&self) -> impl Iterator<Item = &Row<'a>> {
         self.hunks.iter().flatten()
+    }
+}
+
+impl<'a> Survivor<'a> {
+    fn new(tried: &'a TriedMutant, line: &'a str) -> Self {
+        let indentation = &line[..line.len() - line.trim_start().len()];
+        let parts = match &tried.after {
+            Some(after) => around_difference(line.trim(), after),
+            None => ["", &tried.mutant.mutator, ""],
+        };
+        Self { mutant: &tried.mutant, indentation, parts }
+    }
+}
+
+/// Splits `after` around the words in which it differs from `before`.
+fn around_difference<'a>(before: &str, after: &'a str) -> [&'a str; 3] {
+    fn shared<'w>(
+        one: impl Iterator<Item = &'w str>,
+        other: impl Iterator<Item = &'w str>,
+    ) -> usize {
+        one.zip(other).take_while(|(one, other)| one == other).map(|(word, _)| word.len()).sum()
+    }
+    let start = shared(before.split_inclusive(' '), after.split_inclusive(' '));
+    let [old, new] =
+        [&before[start..], &after[start..]].map(|rest| rest.split_inclusive(' ').rev());
+    let end = start + after[start..after.len() - shared(old, new)].trim_end().len();
+    [&after[..start], &after[start..end], &after[end..]]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_words_that_a_mutant_changes_are_set_apart() {
+        assert_eq!(around_difference("if n >= 5:", "if n > 5:"), ["if n ", ">", " 5:"]);
+        assert_eq!(around_difference("return é // 2", "return None"), ["return ", "None", ""]);
+        assert_eq!(around_difference("not not a", "not a"), ["not ", "", "a"]);
+        assert_eq!(around_difference("", "pass"), ["", "pass", ""]);
     }
 }

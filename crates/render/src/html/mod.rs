@@ -17,7 +17,7 @@ use truegreen_core::{Delta, Detail, Rule, Standing, Unit, Violation, excerpt};
 use self::lines::Changes;
 use crate::markup::escaped;
 use crate::style::{base_phrase, seconds};
-use crate::words::{consequence, movement};
+use crate::words::{consequence, movement, varied};
 
 macro_rules! templates {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../templates/", $name)))),+] };
@@ -42,8 +42,9 @@ const EVIDENCE_LINES: usize = 60;
 pub fn html(dossier: &Dossier) -> String {
     let verdict = &dossier.verdict;
     let kept = dossier.particulars.as_ref();
-    let violations = &verdict.violations[..verdict.violations.len().min(MOST_FINDINGS)];
-    let changes = kept.map(|kept| Changes::of(kept, violations));
+    let mut violations = varied(&verdict.violations);
+    violations.truncate(MOST_FINDINGS);
+    let changes = kept.map(|kept| Changes::of(kept, &violations));
     let finding = |id, rule, detail| Finding::new(id, rule, detail, changes.as_ref());
     let violations = violations.iter().map(|violation| Finding {
         violation: Some(violation),

@@ -28,14 +28,17 @@ pub fn prose(text: &str) -> String {
     });
     static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
         let word = r"[\p{L}\p{M}\p{Po}&&[\p{L}\p{M}[:^ascii:]]][\p{L}\p{M}\d[\p{P}&&[:^ascii:]]]*(['-]\p{L}+)*";
-        let pattern = format!(r#"^["(]?({word}|\d+([.,]\d+)*%?|[–—])[")]?[.,;:!?]?$"#);
+        let pattern = format!(r#"^["(]?({word}|[+-]?\d+([.,]\d+)*%?|[–—])[")]?[.,;:!?]?$"#);
         Regex::new(&pattern).expect("the pattern is valid")
     });
     let text = plain(text);
     let words = WORD.captures_iter(&text).map(|found| match found.name("code") {
         Some(span) => format!("{}{}{}", &found["open"], code(span.as_str()), &found["close"]),
         None if PLAIN.is_match(&found[0]) => found[0].to_owned(),
-        None => code(&found[0]),
+        None => match found[0].strip_suffix([',', ';']).filter(|word| !word.is_empty()) {
+            Some(word) => code(word) + &found[0][word.len()..],
+            None => code(&found[0]),
+        },
     });
     Vec::from_iter(words).join(" ")
 }

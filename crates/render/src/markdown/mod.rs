@@ -11,14 +11,14 @@ use truegreen_core::{
 use crate::finding::evidence;
 use crate::log::without_commands;
 use crate::style::{base_phrase, seconds};
-use crate::words::{consequence, movement, test_changes};
+use crate::words::{consequence, movement, test_changes, varied};
 
 /// GitHub refuses a comment of over 65,536 characters. This leaves room for a caller's own lines.
 pub const MOST_BYTES: usize = 60_000;
 /// The shares of that, so that no long list crowds out the rest.
 const FINDINGS_BYTES: usize = 30_000;
 const TABLE_BYTES: usize = 3_000;
-const LIST_BYTES: usize = 1_800;
+const LIST_BYTES: usize = 1_500;
 const MOST_ITEMS: usize = 25;
 /// Later findings have their evidence folded away.
 const MOST_UNFOLDED: usize = 3;
@@ -29,7 +29,7 @@ const EVIDENCE_CHARACTERS: usize = 2_000;
 /// wherever it could be read as markup, a mention or a reference. Credentials are not looked for.
 pub fn markdown(verdict: &Verdict) -> String {
     let (accepted, open): (Vec<_>, Vec<_>) =
-        verdict.violations.iter().partition(|violation| violation.accepted.is_some());
+        varied(&verdict.violations).into_iter().partition(|violation| violation.accepted.is_some());
     let findings = open.iter().enumerate().map(|(index, it)| finding(it, index >= MOST_UNFOLDED));
     let accepted = accepted.iter().map(|it| format!("{} {}", code(&it.id), placed(&it.detail)));
     let gaps = verdict.not_measured.iter().map(|it| sentence(&format!("{}: {}", it.what, it.why)));
