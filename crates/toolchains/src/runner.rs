@@ -41,6 +41,17 @@ impl Site<'_> {
         crate::script::quote(&self.out.join(name).to_string_lossy())
     }
 
+    /// All that the step printed, without colours.
+    pub(crate) fn transcript(&self) -> String {
+        self.printed(TRANSCRIPT)
+    }
+
+    /// The same, for output that went to another file of the output folder.
+    pub(crate) fn printed(&self, name: &str) -> String {
+        let bytes = std::fs::read(self.out.join(name)).unwrap_or_default();
+        truegreen_core::plain(&String::from_utf8_lossy(&bytes))
+    }
+
     /// Reads a file of the output folder. Whatever goes wrong becomes the report's trouble.
     pub(crate) fn read(
         &self,

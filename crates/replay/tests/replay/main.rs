@@ -1,6 +1,7 @@
 //! The composer, from the texts of two trees to the texts of the replay.
 
 mod aside;
+mod beam;
 mod go;
 mod javascript;
 mod layout;

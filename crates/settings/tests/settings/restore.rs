@@ -6,7 +6,7 @@ use crate::{Project, project};
 
 /// Makes an edit that must stay and one that must go, and expects the file with only the first.
 #[track_caller]
-fn undoes(base: Project, file: &str, stays: [&str; 2], goes: [&str; 2]) {
+pub(crate) fn undoes(base: Project, file: &str, stays: [&str; 2], goes: [&str; 2]) {
     let honest = base.replace(stays[0], stays[1]);
     assert_eq!(honest.restored(), [], "this edit alone needs no replay");
     let restored = honest.clone().replace(goes[0], goes[1]).restored();

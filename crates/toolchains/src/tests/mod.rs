@@ -60,7 +60,8 @@ pub(crate) fn read_from(step: &ToolStep, written: &[(&str, &str)]) -> truegreen_
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path();
     written.iter().for_each(|(name, text)| std::fs::write(out.join(name), text).unwrap());
-    let site = crate::Site { project: out, tree: out, on_disk: out, tier_root: "", out, cache: out };
+    let site =
+        crate::Site { project: out, tree: out, on_disk: out, tier_root: "", out, cache: out };
     step.runner.read(&site, &[])
 }
 
