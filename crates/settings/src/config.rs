@@ -12,7 +12,8 @@ use crate::tools::TOOLS;
 use crate::{path, report};
 
 /// The files in which a project names the tools that it uses.
-const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml requirements*.txt requirements/*.txt tox.ini \
+const MANIFESTS: &str = "package.json bunfig.toml bun.lock deno.json deno.jsonc \
+    Cargo.toml pyproject.toml requirements*.txt requirements/*.txt tox.ini \
     setup.cfg Gemfile *.gemspec Makefile justfile .pre-commit-config.yaml .github/workflows/* .gitlab-ci.yml";
 
 pub(crate) fn audit(sides: &Sides) -> Vec<Finding> {

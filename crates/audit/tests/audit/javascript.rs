@@ -166,3 +166,19 @@ fn a_removed_test_is_a_note_only_when_its_file_gains_more_than_it_loses() {
         ],
     );
 }
+
+#[test]
+fn denos_tests_are_read_in_each_of_their_forms() {
+    let plain = r#"Deno.test("adds", () => { assertEquals(add(1, 2), 3); });"#;
+    let body = "{ assertEquals(add(1, 2), 3); }";
+    let method = format!(r#"Deno.test({{ name: "adds", fn() {body} }});"#);
+    let ignored = format!(r#"Deno.test({{ name: "adds", ignore: true, fn: () => {body} }});"#);
+    edits(
+        &[("add_test.ts", plain)],
+        &[
+            (plain, &method, ""),
+            (plain, &ignored, "now skipped"),
+            ("Deno.test(", "Deno.test.ignore(", "now skipped"),
+        ],
+    );
+}

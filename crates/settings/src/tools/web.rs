@@ -14,7 +14,6 @@ pub(super) static PLAYWRIGHT: Tool = Tool {
         key(Picks, "testMatch").minor(),
         key(Waives, "testIgnore"),
         key(Waives, "projects/*/testIgnore").minor(),
-        key(Keeps, "projects/*/name"),
         key(Picks, "--project --config -c").minor(),
         key(Filter, "grep --grep -g"),
         key(Filter, "grepInvert --grep-invert -G"),
@@ -51,7 +50,6 @@ pub(super) static BUN: Tool = Tool {
         key(Waives, "coveragePathIgnorePatterns").policy(),
     ],
     extensions: EXTENSIONS,
-    inherits: false,
     replay_keeps: Some("coverage* reporter smol"),
     ..Tool::new("bun", Role::Test)
 };

@@ -162,3 +162,32 @@ fn strict_is_the_default_from_typescript_6() {
     ]);
     on("~6.0.2", "").check(&[(Policy, "{}", r#"{"strict": false}"#)]);
 }
+
+#[test]
+fn playwright_bun_deno_and_angular_have_their_own_files() {
+    let playwright = "export default defineConfig({ retries: 1, forbidOnly: true, use: {},
+        projects: [{ name: 'chromium' }, { name: 'webkit' }] });";
+    project("playwright.config.ts", playwright).check(&[
+        (Weakened, "retries: 1", "retries: 4"),
+        (Weakened, "forbidOnly: true", "forbidOnly: false"),
+        (Weakened, "use: {}", "grepInvert: /tax/"),
+        (Weakened, "use: {}", "testIgnore: '**/tax*'"),
+        (Weakened, "use: {}", "updateSnapshots: 'all'"),
+        (Nothing, "{ name: 'webkit' }", "{ name: 'webkit' }, { name: 'firefox' }"),
+        (Nothing, "use: {}", "use: { trace: 'on' }, timeout: 9000"),
+    ]);
+    project("bunfig.toml", "[test]\ncoverageThreshold = 0.9\n").check(&[
+        (Weakened, "[test]", "[test]\npathIgnorePatterns = ['tax.*']"),
+        (Policy, "0.9", "0.5"),
+        (Nothing, "[test]", "[test]\npreload = ['./setup.ts']"),
+    ]);
+    project("deno.json", r#"{"test": {}}"#).check(&[
+        (Weakened, "{}", r#"{"exclude": ["test/"]}"#),
+        (Nothing, "{}", r#"{"exclude": ["dist/"]}"#),
+    ]);
+    let angular = r#"{"projects": {"a": {"architect": {"test": {"options": {}}}}}}"#;
+    project("angular.json", angular).check(&[
+        (Weakened, "{}", r#"{"exclude": ["**/tax.spec.ts"]}"#),
+        (Nothing, "{}", r#"{"styles": ["a.css"]}"#),
+    ]);
+}

@@ -42,6 +42,11 @@ impl Ecosystem for Deno {
         roots
     }
 
+    fn is_root(&self, folder: &Folder<'_>) -> bool {
+        MANIFESTS.iter().any(|name| folder.has(name))
+            || self.roots(folder.files).iter().any(|root| root == folder.root)
+    }
+
     fn manifest(&self, _: &Folder<'_>) -> Manifest {
         Manifest::default()
     }

@@ -77,6 +77,7 @@ pub(crate) fn add_steps(to: &mut Detected, folder: &Folder<'_>, call: Call, base
         .without_options(&["--reporter", "--junit-path"]);
     let call = without_updating(call);
     let base = base.clone().with_env("NO_COLOR", "1").with_env("DENO_NO_UPDATE_CHECK", "1");
+    // A package may have installed a Deno of its own.
     let missing = missing(folder).filter(|_| base.search_paths.is_empty());
     if !call.has(&["--no-check"]) {
         let checking = with_flags(&call.clone().without(&["--coverage"]), "--no-run");

@@ -123,8 +123,11 @@ impl Angular {
             return String::new();
         }
         let files = suites_of(only).into_iter().map(|file| format!("--include={file}"));
-        // The first name is the project's.
-        let names = only.iter().map(|test| test.names.get(1..).unwrap_or_default());
+        // The project's name, in brackets, is no part of a title.
+        let names = only.iter().map(|test| match &test.names[..] {
+            [project, titles @ ..] if project.starts_with('[') && !titles.is_empty() => titles,
+            titles => titles,
+        });
         let by_name = !only.is_empty() && only.iter().all(|test| test.is_case());
         let filter = by_name.then(|| format!("--filter={}", titled(names)));
         Vec::from_iter(files.chain(filter).map(|word| quote(&word))).join(" ")

@@ -56,7 +56,7 @@ fn what_bun_leaves_out_of_its_report_is_never_green() {
 
     project.sh("rm more.test.ts");
     project.edit("cart.ts", "a + b", "a - b");
-    project.write("other.test.ts", &TESTS.replace("total(1, 2)", "total(3, 0)"));
+    project.write("other.test.ts", "test('zero', () => expect(require('./cart').tax(0)).toBe(0));");
     project.write("bunfig.toml", "[test]\npathIgnorePatterns = ['cart.*']\n");
     assert!(project.check().each("/violations", "rule").contains(&"failure_hidden"));
 }

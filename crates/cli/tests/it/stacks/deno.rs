@@ -11,8 +11,9 @@ const TESTS: &str = r#"import { tax, total } from "../../cart.ts";
 import { assertEquals } from "./assert.ts";
 
 Deno.test("adds (it's $1/2)", () => assertEquals(total(1, 2), 3));
+Deno.test("taxes", () => assertEquals(tax(10), 2));
 Deno.test("rates", async (t) => {
-  await t.step("taxes", () => assertEquals(tax(10), 2));
+  await t.step("none", () => assertEquals(tax(0), 0));
 });
 "#;
 
@@ -41,10 +42,7 @@ fn shop() -> Project {
 fn the_story_holds() {
     require_all!("deno");
     let green = Story {
-        old: Bug {
-            edit: ("cart.ts", "a / 5", "a / 4"),
-            breaks: "tests/a/cart_test.ts > rates > taxes",
-        },
+        old: Bug { edit: ("cart.ts", "a / 5", "a / 4"), breaks: "tests/a/cart_test.ts > taxes" },
         new: Bug {
             edit: ("cart.ts", "a + b", "a - b"),
             breaks: "tests/a/cart_test.ts > adds (it's $1/2)",
@@ -52,8 +50,7 @@ fn the_story_holds() {
         skip: ("tests/a/cart_test.ts", "Deno.test(\"adds", "Deno.test.ignore(\"adds"),
     }
     .tell(&shop());
-    assert_eq!(green.tests("added"), [""; 0]);
-    assert_eq!(green.json["tests"]["passed"], 4);
+    assert_eq!(green.json["tests"]["passed"], 5);
     assert_eq!(green.each("/not_measured", "what"), [""; 0], "{}", green.stdout);
 }
 

@@ -90,11 +90,15 @@ impl File<'_> {
     /// Takes in a test or a group, and says whether the call was one.
     fn declaration(&mut self, call: &Node, outer: &Scope) -> bool {
         let all = call.links();
-        let links = if all[0].name == "Deno" { &all[1..] } else { &all };
+        let is_deno = all[0].name == "Deno";
+        let links = if is_deno { &all[1..] } else { &all };
         let Some((root, modifiers)) = links.split_first() else { return false };
-        let title = call.argument(0);
+        // Deno may take the name, the function and the options all in one object.
+        let field = |name: &str| is_deno.then(|| field_of(call.argument(0), name)).flatten();
+        let title = field("name").unwrap_or(call.argument(0));
         let is_group = listed(GROUPS, root.name) || modifiers.iter().any(|m| m.name == "describe");
-        let function = call.arguments().iter().rfind(|argument| argument.kind == Kind::Function);
+        let mut functions = call.arguments().iter().chain(field("fn"));
+        let function = functions.rfind(|argument| argument.kind == Kind::Function);
         let is_modifier = |link: &Link| link.name.is_empty() || listed(MODIFIERS, link.name);
         if !(is_group || listed(TESTS, root.name))
             || !modifiers.iter().all(is_modifier)
@@ -112,7 +116,8 @@ impl File<'_> {
         for link in links {
             self.modify(link.name, link.arguments.first(), function, &heading, call, &mut scope);
         }
-        let options = call.arguments().iter().skip(1).filter(|node| node.kind == Kind::List);
+        let options = call.arguments().iter().skip(usize::from(!is_deno));
+        let options = options.filter(|node| node.kind == Kind::List);
         for option in options.flat_map(|options| &options.parts) {
             match (&*option.part(0).text, option.part(1)) {
                 ("skip" | "ignore", condition) => scope.on_condition(condition, "skip", option),
@@ -121,7 +126,8 @@ impl File<'_> {
             }
         }
         // Without a function in sight, the last argument names or builds one.
-        let body = if function.is_missing() { call.argument(1) } else { function.part(1) };
+        let named = field("fn").unwrap_or(call.argument(1));
+        let body = if function.is_missing() { named } else { function.part(1) };
         if is_group {
             self.block(body, &scope);
         } else {
@@ -160,6 +166,15 @@ impl File<'_> {
             _ => {}
         }
     }
+}
+
+/// The value of an object's field, or its method of that name.
+fn field_of<'a>(object: &'a Node, name: &str) -> Option<&'a Node> {
+    object.parts.iter().filter(|_| object.kind == Kind::List).find_map(|field| match field.kind {
+        Kind::Pair if &*field.part(0).text == name => Some(field.part(1)),
+        Kind::Function if &*field.text == name => Some(field),
+        _ => None,
+    })
 }
 
 /// The rows of a table written as a template, with a heading line of names parted by `|`.

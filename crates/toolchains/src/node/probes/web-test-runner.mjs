@@ -64,4 +64,6 @@ const covering = coverageFolder && {
   },
 };
 
-export default { ...own, ...covering, watch: false, manual: false, reporters: [reporter] };
+const testFramework = { ...own.testFramework, config: { ...own.testFramework?.config, bail: false } };
+
+export default { ...own, ...covering, testFramework, watch: false, manual: false, reporters: [reporter] };
