@@ -28,6 +28,9 @@ impl Engine {
     ) -> Result<Outset<'_>> {
         let user_lock = crate::gate::lock_for_check(&self.project, options, progress)?;
         let lock = self.lock(options.wait, progress)?;
+        if options.shard.is_some() || !options.merge.is_empty() {
+            crate::shard::set_aside(&self.project)?;
+        }
         let survey = Survey::take(&self.project, &options.against)?;
         let machine = ThisMachine::new(self.project.root());
         let mut plan = Plan::make(&survey, options, &machine)?;

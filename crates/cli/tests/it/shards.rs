@@ -29,17 +29,19 @@ fn merge(project: &Project, flags: &str) -> Ran {
 
 /// A verdict without what depends on the clock, on the machine, or on the order of tests.
 fn substance(verdict: &Value) -> Value {
-    let is_timed = |key: &str| ["build_time", "test_duration"].contains(&key);
+    // V8 counts a file's branches by what else has run.
+    let is_unsteady =
+        |key: &str| ["build_time", "test_duration", "branches", "branch_coverage"].contains(&key);
     match verdict {
         Value::Object(fields) => {
             let kept = fields.iter().filter(|(key, _)| {
-                !is_timed(key) && !["seconds", "finished_at", "log"].contains(&key.as_str())
+                !is_unsteady(key) && !["seconds", "finished_at", "log"].contains(&key.as_str())
             });
             kept.map(|(key, value)| (key.clone(), substance(value))).collect()
         }
         Value::Array(items) => {
             let is_kept = |item: &&Value| {
-                !["rule", "metric"].iter().any(|key| item[key].as_str().is_some_and(is_timed))
+                !["rule", "metric"].iter().any(|key| item[key].as_str().is_some_and(is_unsteady))
                     && item["message"] != "merged from 3 shards"
             };
             let mut items: Vec<Value> = items.iter().filter(is_kept).map(substance).collect();
@@ -79,7 +81,9 @@ fn grocer(more: &[(&str, &str)]) -> Project {
         project.append("shop.py", &format!("def {name}(n):\n    return n * 1{price}\n\n\n"));
         let test = |what: &str, n: usize| {
             let total = n * (10 + price);
-            format!("\n\ndef test_{what}_{name}():\n    assert shop.{name}({n}) == {total}\n")
+            format!(
+                "\n\ndef test_{what}_{name}():\n    sum = shop.{name}({n})\n    assert sum == {total}\n"
+            )
         };
         let tests = format!("import shop\n{}{}", test("one", 1), test("two", 2));
         project.write(&format!("tests/test_{name}.py"), &tests);
@@ -118,19 +122,22 @@ fn honest_moves_pass_in_every_shard_and_coverage_adds_up() {
     let floor = "| Metric | Threshold | Direction |\n|---|---|---|\n\
                  | Changed-line coverage | < 100% | Floor |\n| Coverage | < 100% | Floor |\n";
     let project = grocer(&[("testing-protocol.md", floor)]);
-    let moved = "\n\ndef test_two_apple():\n    assert shop.apple(2) == 20\n";
+    let moved = "\n\ndef test_two_apple():\n    sum = shop.apple(2)\n    assert sum == 20\n";
     project.edit("tests/test_apple.py", moved, "");
     project.append("tests/test_bread.py", moved);
     project.sh("git mv tests/test_figs.py tests/test_fruit.py");
-    project.append("shop.py", "def grapes():\n    return 7\n");
-    project.append("tests/test_eggs.py", "\n\ndef test_grapes():\n    assert shop.grapes() == 7\n");
+    project.append("shop.py", "def grapes(n):\n    if n > 1:\n        return 6\n    return 7\n");
+    project
+        .append("tests/test_eggs.py", "\n\ndef test_grapes():\n    assert shop.grapes(1) == 7\n");
+    project
+        .append("tests/test_dates.py", "\n\ndef test_bunch():\n    assert shop.grapes(2) == 6\n");
 
     let (shards, merged) = as_one_machine(&project, "");
     shards.into_iter().for_each(|shard| _ = shard.is("PROCEED", &[]));
     let merged = merged.is("PROCEED", &[]);
-    assert_eq!(merged.tests("added"), ["tests/test_eggs.py::test_grapes"]);
-    assert_eq!(merged.tests("renamed").len(), 3);
-    assert_eq!(merged.json["tiers"][0]["metrics"]["coverage"], 100.0);
+    assert_eq!(["added", "renamed"].map(|list| merged.tests(list).len()), [2, 3]);
+    let metrics = &merged.json["tiers"][0]["metrics"];
+    assert_eq!(["coverage", "branch_coverage"].map(|it| metrics[it].as_f64()), [Some(100.0); 2]);
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use truegreen_core::dossier::Particulars;
 use truegreen_core::{BaseSource, Profile, Verdict, amend, count};
 
+use super::join;
 use super::part::Planned;
 use super::roll::{Entry, Roll};
-use super::{join, outputs};
 use crate::audit::Reading;
 use crate::measure::tools_stamp;
 use crate::outset::Outset;
@@ -24,7 +24,6 @@ impl Engine {
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<Verdict> {
         let mut roll = Roll::read(&options.merge);
-        outputs::set_aside(&self.project)?;
         let mut outset = match self.set_out(&as_the_shards_had(options, &roll.entries), progress) {
             // Another project's shards may name a commit or a tier that this one lacks.
             Err(Error::Base { .. } | Error::Usage { .. }) => self.set_out(options, progress),

@@ -20,6 +20,7 @@ use truegreen_core::dossier::Particulars;
 use truegreen_core::{Verdict, count};
 
 pub(crate) use self::layout::{Layout, divide};
+pub(crate) use self::outputs::set_aside;
 use self::part::Part;
 use crate::audit::Reading;
 use crate::measure::Lab;
@@ -81,7 +82,6 @@ impl Engine {
         options: &CheckOptions,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<Verdict> {
-        outputs::set_aside(&self.project)?;
         let mut outset = self.set_out(options, progress)?;
         // A part of the tests can neither settle a task nor add to what it has seen fail.
         outset.survey.task = None;

@@ -1,55 +1,67 @@
 //! Shards' files may lie in the project, where they would make each shard's tree another one.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::Read;
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 
-use truegreen_core::facts::Role;
-use truegreen_core::{SCHEMA, decode};
-use truegreen_syntax::role;
+use serde_json::{Map, Value};
+use truegreen_core::{SCHEMA, Verdict, decode};
 use truegreen_system::{Project, os_path};
 
 use crate::Result;
 
 /// Keeps the untracked files that truegreen printed, or is about to, out of the working tree.
-pub(super) fn set_aside(project: &Project) -> Result<()> {
-    let identity = |file: &File| file.metadata().ok().map(|found| (found.dev(), found.ino()));
+pub(crate) fn set_aside(project: &Project) -> Result<()> {
+    let identity = |found: Metadata| (found.dev(), found.ino());
     let (out, err) = (std::io::stdout(), std::io::stderr());
     let streams = [out.as_fd(), err.as_fd()]
-        .map(|stream| identity(&File::from(stream.try_clone_to_owned().ok()?)));
+        .map(|stream| File::from(stream.try_clone_to_owned().ok()?).metadata().ok().map(identity));
     let is_output = |path: &str| {
         let file = os_path(project.root(), path);
-        let opened = (role(path) == Role::Other && file.is_file()).then(|| File::open(file).ok());
-        opened.flatten().is_some_and(|file| {
-            identity(&file).is_some_and(|own| streams.contains(&Some(own)))
-                || is_printed(path, file)
-        })
+        match file.symlink_metadata().ok().filter(Metadata::is_file) {
+            // A shell makes a file before the command that fills it starts.
+            Some(found) if found.len() == 0 => {
+                path.ends_with(".json") || streams.contains(&Some(identity(found)))
+            }
+            Some(_) => File::open(file).is_ok_and(is_printed),
+            None => false,
+        }
     };
     Ok(project.adopt_outputs(is_output)?)
 }
 
-/// A shell makes a file before the command that fills it starts, so it may still be empty.
-fn is_printed(path: &str, file: impl Read) -> bool {
-    let mut head = Vec::new();
-    _ = file.take(256).read_to_end(&mut head);
-    let head: String = decode(&head).unwrap_or_else(|| "?".into()).split_whitespace().collect();
-    let begins_with = |key: &&str| head.starts_with(&format!("{{\"schema\":{SCHEMA},\"{key}\":"));
-    ["decision", "error"].iter().any(begins_with) || (head.is_empty() && path.ends_with(".json"))
+/// A verdict or an error, whole or cut off. With any other key it could be some tool's settings.
+fn is_printed(mut file: impl Read) -> bool {
+    let mut bytes = Vec::new();
+    _ = file.by_ref().take(64).read_to_end(&mut bytes);
+    let head: String = decode(&bytes).unwrap_or_default().split_whitespace().collect();
+    if !head.starts_with(&format!("{{\"schema\":{SCHEMA},")) {
+        return false;
+    }
+    _ = file.read_to_end(&mut bytes);
+    let fields: Map<String, Value> = match serde_json::from_str(&decode(&bytes).unwrap_or_default())
+    {
+        Ok(fields) => fields,
+        Err(error) => return error.is_eof(),
+    };
+    let verdict = serde_json::from_value::<Verdict>(fields.clone().into());
+    let known = verdict.and_then(serde_json::to_value).unwrap_or_default();
+    fields.keys().all(|key| known.get(key).is_some() || key == "schema" || key == "error")
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn only_a_verdict_an_error_or_the_place_for_one_is_set_aside() {
-        for (path, text, expected) in [
-            ("s1", "\u{feff}{\r\n  \"schema\": 1,\r\n  \"decision\": \"ST", true),
-            ("s1.json", r#"{"schema":1,"error":{}}"#, true),
-            ("s1.json", "", true),
-            ("py.typed", "", false),
-            ("rates.json", r#"{"schema": 1, "rates": []}"#, false),
+    fn only_what_truegreen_prints_is_set_aside() {
+        for (text, expected) in [
+            ("\u{feff}{\r\n  \"schema\": 1,\r\n  \"decision\": \"ST", true),
+            (r#"{"schema":1,"error":{}}"#, true),
+            (r#"{"schema":1,"error":{},"testPathIgnorePatterns":["a"]}"#, false),
+            (r#"{"schema": 1, "rates": []}"#, false),
+            ("{\"schema\": 1, \"error\": 0}\nimport os", false),
         ] {
-            assert_eq!(super::is_printed(path, text.as_bytes()), expected, "{text}");
+            assert_eq!(super::is_printed(text.as_bytes()), expected, "{text}");
         }
     }
 }

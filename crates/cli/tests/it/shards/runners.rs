@@ -1,4 +1,4 @@
-//! Each runner that can be split, with a test that breaks and one that is hidden.
+//! Each runner that can be split, on the change, the base and the replay.
 
 use super::{as_one_machine, totals};
 use crate::harness::Project;
@@ -6,26 +6,25 @@ use crate::harness::Project;
 const NAMES: [&str; 3] = ["a", "b", "c"];
 
 /// `files` gives the source and the test for a name, whose function returns 1. The change breaks
-/// two of them, and deletes the test of one.
+/// one of them, and deletes its test.
 #[track_caller]
 fn is_split(project: &Project, files: impl Fn(&str) -> [(String, String); 2]) {
     NAMES.iter().flat_map(|name| files(name)).for_each(|(path, text)| project.write(&path, &text));
     project.commit();
-    for name in ["a", "b"] {
-        project.edit(&files(name)[0].0, "return 1", "return 2");
-    }
-    std::fs::remove_file(project.root.join(&files("a")[1].0)).unwrap();
+    let [(source, _), (test, _)] = files("b");
+    project.edit(&source, "return 1", "return 2");
+    std::fs::remove_file(project.root.join(test)).unwrap();
 
     let (shards, merged) = as_one_machine(project, "");
-    assert_eq!(totals(&shards), [0, 1, 1]);
-    let rules = merged.each("/violations", "rule");
-    assert_eq!(rules[..2], ["test_broke", "failure_hidden"], "{}", merged.stdout);
+    assert_eq!(totals(&shards), [1, 0, 1]);
+    merged.is("STOP", &["failure_hidden"]);
 }
 
 #[test]
 fn unittest() {
     require!("python3");
-    is_split(&Project::new(&[("tests/__init__.py", "")]), |name| {
+    let project = Project::new(&[("tests/__init__.py", "")]);
+    is_split(&project, |name| {
         let test = format!(
             "import unittest\n\nfrom {name} import {name}\n\n\nclass Test(unittest.TestCase):\n    \
              def test_{name}(self):\n        self.assertEqual({name}(), 1)\n"
@@ -33,6 +32,10 @@ fn unittest() {
         let source = format!("def {name}():\n    return 1\n");
         [(format!("{name}.py"), source), (format!("tests/test_{name}.py"), test)]
     });
+
+    // The base's test no longer loads, and a shard other than the lead replays it.
+    project.write("b.py", "");
+    as_one_machine(&project, "").1.says("ImportError");
 }
 
 #[test]

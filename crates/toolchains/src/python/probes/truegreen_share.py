@@ -18,8 +18,8 @@ FILES = {os.path.realpath(path): is_own for path, is_own in SHARE["files"].items
 
 
 @lru_cache(maxsize=None)  # noqa: UP033 - `cache` came with Python 3.9
-def is_own(path: str) -> bool:
-    return bool(FILES.get(os.path.realpath(path), SHARE["rest"]))
+def is_own(path: str | None) -> bool:
+    return bool(FILES.get(os.path.realpath(path or ""), SHARE["rest"]))
 
 
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
@@ -35,6 +35,9 @@ def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
 def keep_own(test: Any) -> bool:
     """Thins a suite out in place, as it may be a class of the project's own."""
     if isinstance(test, unittest.BaseTestSuite):
-        test._tests = [inner for inner in test if keep_own(inner)]
-        return bool(test._tests)
-    return is_own(getattr(sys.modules.get(type(test).__module__), "__file__", None) or "")
+        kept: list[Any] = [inner for inner in test if keep_own(inner)]
+        test._tests = kept
+        return bool(kept)
+    module = type(test).__module__
+    # A module that does not load has no file to go by, so every shard tells of it.
+    return module == "unittest.loader" or is_own(getattr(sys.modules.get(module), "__file__", ""))
