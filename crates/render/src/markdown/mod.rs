@@ -77,8 +77,7 @@ fn finding(violation: &Violation, is_folded: bool) -> String {
     let labels = [
         Some(format!("**{}**", violation.rule)),
         Some(violation.severity.to_string()),
-        detail.location.as_ref().map(|place| code(&place.to_string())),
-        detail.tier.as_deref().filter(|_| detail.location.is_none()).map(code),
+        place(detail),
         Some(code(&violation.id)),
     ];
     let labels = Vec::from_iter(labels.into_iter().flatten()).join(" · ");
@@ -112,8 +111,13 @@ fn next_action(action: &str) -> String {
 }
 
 fn placed(detail: &Detail) -> String {
-    let place = detail.location.as_ref().map(|place| format!("{}: ", code(&place.to_string())));
-    place.unwrap_or_default() + &sentence(&detail.message)
+    place(detail).map(|place| place + ": ").unwrap_or_default() + &sentence(&detail.message)
+}
+
+/// Its line, or else its tier.
+fn place(detail: &Detail) -> Option<String> {
+    let line = detail.location.as_ref().map(ToString::to_string);
+    line.or_else(|| detail.tier.clone()).map(|place| code(&place))
 }
 
 /// Renderers disagree on how a bar is escaped in a cell, so it is swapped for its broken twin.
