@@ -80,7 +80,7 @@ pub(crate) fn add_steps(to: &mut Detected, folder: &Folder<'_>, call: Call, base
     // A package may have installed a Deno of its own.
     let missing = missing(folder).filter(|_| base.search_paths.is_empty());
     if !call.has(&["--no-check"]) {
-        let checking = with_flags(&call.clone().without(&["--coverage"]), "--no-run");
+        let checking = with_flags(&call.clone().without(&["--coverage", "--clean"]), "--no-run");
         let step = Step::new("build", StepKind::Build, checking.line(""));
         let line = with_flags(&checking, "--permit-no-files").line("");
         let step = ToolStep::new(Some(NAME), step, Checker(Invocation { line, ..base.clone() }));

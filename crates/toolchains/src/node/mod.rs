@@ -100,7 +100,8 @@ impl Ecosystem for Node {
         if !is_tested_above && !is_site {
             detected.absorb(test_steps::detect(&package, script, toolchain));
         }
-        let is_called = |package: &Package<'_>| scripts::mentions(package, "test", "playwright");
+        let is_called =
+            |package: &Package<'_>| scripts::mentions(package, "test", "playwright test");
         if toolchain.is_none()
             && !is_site
             && !is_called(&package)

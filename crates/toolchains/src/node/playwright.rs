@@ -9,7 +9,7 @@ use truegreen_core::{NotMeasured, Profile, Report, TestResult};
 use super::launch::Launch;
 use super::runners::{any_of, escaped, read_events, suites_of};
 use super::tools::Tool;
-use super::{Node, Package, sorted_script};
+use super::{Node, Package, scripts, sorted_script};
 use crate::graph::pattern;
 use crate::script::{Call, Word, quote};
 use crate::{Detected, Ecosystem, Invocation, Runner, Site, ToolStep};
@@ -35,7 +35,7 @@ pub(super) fn starts_a_server(package: &Package<'_>) -> bool {
 
 /// The call of a package whose `test` script has none. The error is a script that is too involved.
 pub(super) fn own_call(package: &Package<'_>) -> Option<Result<Call, &'static str>> {
-    let calls_it = |name: &&str| package.script(name).is_some_and(|it| it.contains("playwright"));
+    let calls_it = |name: &&str| scripts::mentions(package, name, "playwright test");
     let Some(name) = SCRIPTS.into_iter().find(calls_it) else {
         let is_declared =
             package.depends_on("@playwright/test") || package.depends_on("playwright");

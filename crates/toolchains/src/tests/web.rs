@@ -151,6 +151,8 @@ fn playwright_beside_the_test_script_runs_from_auto_on_and_within_it_always() {
     };
     let with_e2e_in = |profile| [("test".to_owned(), Profile::Fast), ("e2e".to_owned(), profile)];
     assert_eq!(profiles(r#""test": "vitest""#), with_e2e_in(Profile::Auto));
+    let installing = r#""test": "playwright install && vitest", "playwright": "playwright""#;
+    assert_eq!(profiles(installing), with_e2e_in(Profile::Auto));
     let svelte_kit = r#""test": "npm run test:unit -- --run && npm run test:e2e",
         "test:unit": "vitest", "test:e2e": "playwright install && playwright test""#;
     assert_eq!(profiles(svelte_kit), with_e2e_in(Profile::Fast));
@@ -212,12 +214,12 @@ const DENO_TEST: (&str, &str) = ("a_test.ts", "Deno.test('a', f)");
 
 #[test]
 fn a_deno_task_is_followed_and_its_type_check_is_a_build() {
-    let settings = r#"{"tasks": {"gen": "deno run g.ts", "unit": "deno test -A --watch src/**/a.ts",
-        "test": {"command": "deno fmt && TZ=UTC deno task unit -- --update", "dependencies": []}}}"#;
+    let settings = r#"{"tasks": {"gen": "deno run g.ts", "unit": "deno test -A --watch --coverage --clean src/**/a.ts",
+        "test": {"command": "deno fmt && TZ=UTC deno task unit -- --update", "dependencies": ["gen"]}}}"#;
     let expected = [
-        "deno build: TZ=UTC deno test --no-run -A 'src/**/a.ts'",
+        "deno build: deno run g.ts && TZ=UTC deno test --no-run -A 'src/**/a.ts'",
         "deno deno-fmt: deno fmt --check",
-        "deno test: TZ=UTC deno test --no-check -A 'src/**/a.ts'",
+        "deno test: deno run g.ts && TZ=UTC deno test --no-check -A --coverage --clean 'src/**/a.ts'",
     ];
     assert_eq!(plan(&[("deno.json", settings)]), expected);
 }

@@ -13,7 +13,7 @@ function runOnce(config) {
   const { jasmine, mocha } = config.client;
   Object.assign(jasmine ?? {}, { failFast: false, stopOnSpecFailure: false });
   Object.assign(mocha ?? {}, { bail: false });
-  if (process.env.TRUEGREEN_COVERAGE && config.reporters.includes("coverage")) {
+  if (process.env.TRUEGREEN_COVERAGE) {
     const report = { type: "lcovonly", dir: process.env.TRUEGREEN_COVERAGE, subdir: ".", file: "lcov.info" };
     config.coverageReporter = { ...config.coverageReporter, reporters: [report], check: undefined };
   }
