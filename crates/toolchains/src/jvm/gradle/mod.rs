@@ -27,7 +27,10 @@ pub(super) const GRADLE: BuildTool = BuildTool {
     detect,
 };
 
+/// What Kotlin Multiplatform has in place of `test`.
+const JVM_TEST: &str = "jvmTest";
 const NO_JACOCO: &str = "apply the jacoco plugin in the build script";
+const SDK_VARIABLES: [&str; 2] = ["ANDROID_HOME", "ANDROID_SDK_ROOT"];
 const NO_SDK: &str = "no Android SDK is set up; set ANDROID_HOME, or sdk.dir in local.properties";
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*(?://.*|/\*(?s:.*?)\*/)"));
@@ -111,10 +114,14 @@ fn detect(folder: &Folder<'_>, mut call: Call) -> Detected {
         return detected;
     }
     if call.arguments.is_empty() {
-        let (tasks, left) = tasks(&scripts, &sets);
+        let (tasks, gaps) = tasks(&scripts, &sets);
         call.arguments.extend(tasks.into_iter().map(Word::plain));
-        detected.not_measured.extend(left.into_iter().map(not_run));
+        detected.not_measured = gaps;
     }
+    // A script that looks for the SDK itself leaves its Android modules out where there is none.
+    let needs_sdk = is_android
+        && !call.has(&[JVM_TEST])
+        && !SDK_VARIABLES.iter().any(|name| scripts.contains(name));
     let covered = match JACOCO.is_match(&scripts) {
         _ if is_android => Err("it is not collected from Android's unit tests"),
         true => Ok(call.line("jacocoTestReport")),
@@ -122,32 +129,28 @@ fn detect(folder: &Folder<'_>, mut call: Call) -> Detected {
     };
     let sources = Sources::under(folder.files, [folder.root]);
     detected.absorb(test_step(call.line(""), covered, Gradle { call, sources }));
-    if is_android && !has_android_sdk(folder) {
+    if needs_sdk && !has_android_sdk(folder) {
         detected.steps.iter_mut().for_each(|step| step.missing = Some(NO_SDK.to_owned()));
     }
     detected
 }
 
-/// The tasks to run, and the source sets of tests that none of them runs.
-fn tasks<'a>(scripts: &str, sets: &BTreeSet<&'a str>) -> (Vec<&'a str>, Vec<&'a str>) {
-    let shared = ["commonTest", "jvmTest"];
-    let is_multiplatform =
-        shared.iter().any(|set| sets.contains(set)) && MULTIPLATFORM.is_match(scripts);
-    let checked: Vec<&str> =
-        CHECKED.captures_iter(scripts).filter_map(|it| Some(it.get(1)?.as_str())).collect();
-    let is_checked = |set: &&str| {
-        checked
-            .iter()
-            .any(|line| line.split(|c: char| !c.is_alphanumeric()).any(|word| word == *set))
-    };
-    let others = sets
-        .iter()
-        .copied()
-        .filter(|set| *set != "test" && !(is_multiplatform && shared.contains(set)));
-    let (mut tasks, left): (Vec<&str>, _) = others.partition(is_checked);
-    tasks.splice(..0, is_multiplatform.then_some("jvmTest"));
-    tasks.splice(..0, (!is_multiplatform || sets.contains("test")).then_some("test"));
-    (tasks, left)
+/// The tasks to run for the source sets of tests, and what they leave out.
+fn tasks<'a>(scripts: &str, sets: &BTreeSet<&'a str>) -> (Vec<&'a str>, Vec<NotMeasured>) {
+    let usual = Vec::from_iter(sets.get("test").copied());
+    if (sets.contains("commonTest") || sets.contains(JVM_TEST)) && MULTIPLATFORM.is_match(scripts) {
+        let why = "only the JVM's run; give the others a step in truegreen.toml";
+        return (
+            [usual, vec![JVM_TEST]].concat(),
+            vec![NotMeasured::new("the tests of other platforms", why)],
+        );
+    }
+    let lines = CHECKED.captures_iter(scripts).filter_map(|found| found.get(1));
+    let checked: BTreeSet<&str> =
+        lines.flat_map(|line| line.as_str().split(|c: char| !c.is_alphanumeric())).collect();
+    let (further, left): (Vec<&str>, _) =
+        sets.iter().filter(|set| **set != "test").partition(|set| checked.contains(**set));
+    ([vec!["test"], further].concat(), left.into_iter().map(not_run).collect())
 }
 
 fn not_run(set: &str) -> NotMeasured {
@@ -162,6 +165,6 @@ fn has_android_sdk(folder: &Folder<'_>) -> bool {
     let files = folder.upwards().into_iter().map(|above| above.join("local.properties"));
     let mut texts =
         files.inspect(|file| folder.machine.consult(file)).flat_map(std::fs::read_to_string);
-    ["ANDROID_HOME", "ANDROID_SDK_ROOT"].iter().any(|name| folder.machine.var(name).is_some())
+    SDK_VARIABLES.iter().any(|name| folder.machine.var(name).is_some())
         || texts.any(|text| text.contains("sdk.dir"))
 }

@@ -140,6 +140,9 @@ fn android_needs_its_sdk_unless_there_is_nothing_to_test() {
     assert_eq!(gaps(&shell), ["all steps: this Android project has no tests"]);
     let tested = [shell[0], shell[1], ("android/app/src/test/java/A.kt", "")];
     assert!(tiers(&tested)[0].found.steps[0].missing.as_ref().unwrap().contains("ANDROID_HOME"));
+    let optional =
+        [(shell[0].0, "if (System.getenv('ANDROID_HOME')) include 'app'"), shell[1], tested[2]];
+    assert_eq!(tiers(&optional)[0].found.steps[0].missing, None);
 }
 
 #[test]
