@@ -54,10 +54,11 @@ fn is_of_a_jvm_build(folder: &Path) -> bool {
     let scripts = ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
     match folder.file_name().and_then(|name| name.to_str()) {
         Some("target") => {
-            has_any(folder, &["../pom.xml", "../build.sbt", "streams", "config-classes"])
+            has_any(folder, &["../pom.xml", "../build.sbt", "streams/_global", "config-classes"])
         }
         Some("build") => {
             has_any(folder, &["classes", "intermediates", "reports/problems", "tmp"])
+                && (has_any(folder, &["../src"]) || has_any(&folder.join(".."), &scripts))
                 && folder.ancestors().any(|above| has_any(above, &scripts))
         }
         Some(".gradle") => has_any(folder, &["buildOutputCleanup", "vcs-1"]),
@@ -82,4 +83,21 @@ pub(crate) fn set_tool_folders_aside(root: &Path, paths: &mut Vec<String>) -> BT
         found.is_none()
     });
     aside
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_jvm_builds_output_is_told_from_packages_of_the_same_name() {
+        let root = tempfile::tempdir().unwrap();
+        let outputs = ["app/build/tmp", "lib/target/classes", "project/target/config-classes"];
+        let packages = ["app/src/shop/build/tmp", "app/src/shop/target/streams"];
+        let marks = ["settings.gradle", "lib/pom.xml"];
+        for path in [&outputs[..], &packages, &marks].concat() {
+            std::fs::create_dir_all(root.path().join(path)).unwrap();
+        }
+        let mut paths = Vec::from_iter(outputs.iter().chain(&packages).map(|it| format!("{it}/a")));
+        let aside = super::set_tool_folders_aside(root.path(), &mut paths);
+        assert_eq!(Vec::from_iter(aside), ["app/build", "lib/target", "project/target"]);
+    }
 }
