@@ -13,6 +13,7 @@ fn every_link_and_every_named_path_exists() {
     let manual =
         std::fs::read_dir(repository().join("docs")).unwrap().map(|page| page.unwrap().path());
     for file in manual
+        .filter(|page| page.is_file())
         .chain(["README.md", "ARCHITECTURE.md", "AGENTS.md"].map(|name| repository().join(name)))
     {
         let text = std::fs::read_to_string(&file).unwrap();
