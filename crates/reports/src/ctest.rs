@@ -80,7 +80,7 @@ fn has_run_nothing(output: &str) -> bool {
 
 /// Without the frameworks' progress, seeds and totals, which change while a failure stays the same.
 fn said(reason: &str, output: &str) -> String {
-    const PROGRESS: [&str; 14] = [
+    const PROGRESS: [&str; 13] = [
         "Running main() from",
         "Note: Google Test filter",
         "[==========]",
@@ -94,10 +94,11 @@ fn said(reason: &str, output: &str) -> String {
         "test cases: ",
         "assertions: ",
         "[doctest] ",
-        "~~~~",
     ];
     let lines = output.lines().filter(|line| {
-        !line.trim().is_empty() && !PROGRESS.iter().any(|start| line.starts_with(start))
+        let is_rule = line.trim_matches([' ', '-', '.', '=', '~']).is_empty();
+        let is_banner = line.ends_with(" host application.");
+        !(is_rule || is_banner || PROGRESS.iter().any(|start| line.starts_with(start)))
     });
     // Later versions give a plain failure this reason, which says nothing.
     let reason = Some(reason).filter(|it| !["", "Failed"].contains(it) && !output.contains(it));
@@ -122,6 +123,7 @@ mod tests {
             <testcase name="after" status="notrun"><skipped message="Fixture dependency failed"/></testcase>
             <testcase name="none" status="run"><system-out>[==========] Running 0 tests from</system-out></testcase>
             <testcase name="bad" status="fail"><failure message=""/><system-out>Randomness seeded to: 41
+--------
 a.cc:3: FAILED</system-out></testcase>"#,
         );
         let expected =

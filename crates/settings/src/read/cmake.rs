@@ -23,6 +23,11 @@ pub(crate) struct Command<'t> {
 }
 
 impl Command<'_> {
+    /// Whether both say the same, wherever they stand.
+    pub(crate) fn is(&self, other: &Command<'_>) -> bool {
+        self.name == other.name && self.arguments == other.arguments
+    }
+
     pub(crate) fn text(&self) -> String {
         format!("{}({})", self.name, self.arguments.join(" "))
     }

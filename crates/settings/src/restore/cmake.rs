@@ -37,6 +37,9 @@ pub(super) fn restore(draft: &mut Draft, from: &str, to: &str) -> Option<()> {
     Some(())
 }
 
+/// A condition, and the command to run if it holds.
+type Guarded = (String, String);
+
 struct Lists<'t> {
     old: Vec<Command<'t>>,
     new: Vec<Command<'t>>,
@@ -53,15 +56,13 @@ fn subject<'t>(command: &Command<'t>) -> &'t str {
 }
 
 fn is_among(command: &Command<'_>, others: &[Command<'_>]) -> bool {
-    others
-        .iter()
-        .any(|other| other.text() == command.text() && other.conditions == command.conditions)
+    others.iter().any(|other| other.is(command) && other.conditions == command.conditions)
 }
 
 impl<'t> Lists<'t> {
     /// The edit that takes a new or altered command back to what the base said of its tests.
     fn as_it_was(&self, command: &Command<'t>) -> Option<(Range<usize>, String)> {
-        (!self.old.iter().any(|old| old.text() == command.text())).then_some(())?;
+        (!self.old.iter().any(|old| old.is(command))).then_some(())?;
         let namesakes = || self.old.iter().filter(|old| old.name == command.name);
         let only =
             |mut found: Vec<&'_ Command<'t>>| found.pop().filter(|_| found.is_empty()).cloned();
@@ -100,41 +101,52 @@ impl<'t> Lists<'t> {
     /// What stands in for a command of the base that concerns tests and is no longer there.
     fn missing(&self, command: &Command<'t>) -> Option<String> {
         let conditions = command.conditions.as_ref().filter(|_| !is_among(command, &self.new))?;
-        let has_moved = self.anywhere.iter().any(|other| other.text() == command.text())
-            && self.new.iter().all(|other| other.text() != command.text());
+        let is_in = |others: &[Command<'_>]| others.iter().any(|other| other.is(command));
+        let has_moved = is_in(&self.anywhere) && !is_in(&self.new);
         (!has_moved).then_some(())?;
-        let own = subject(command);
-        let is_of_target = lists(OF_A_TARGET, &command.name) || command.name.starts_with("target_");
-        let (guard, source) = if let Some(name) = test_name(command) {
-            let is_declared = |new: &Command<'_>| {
-                test_name(new) == Some(name) && new.conditions == command.conditions
-            };
-            (self.can_run(command) && !self.new.iter().any(is_declared)).then_some(())?;
-            (format!("NOT TEST \"{name}\""), self.adapted(command))
-        } else if lists(DISCOVERERS, &command.name) {
-            let target = self.successor(own);
-            let is_same = |new: &Command<'_>| new.name == command.name && subject(new) == target;
-            (!self.anywhere.iter().any(is_same)).then_some(())?;
-            (format!("TARGET {target} AND COMMAND {}", command.name), self.adapted(command))
-        } else if is_of_target && self.is_lost(own) {
-            ("TRUE".to_owned(), self.adapted(command))
-        } else if is_of_target {
-            let unlisted =
-                Vec::from_iter(self.test_sources(command).filter(|it| !self.is_listed(it)));
-            unlisted.first()?;
-            let target = self.successor(own);
-            (
-                format!("TARGET {target}"),
-                format!("target_sources({target} PRIVATE {})", unlisted.join(" ")),
-            )
-        } else {
-            let tests = properties(command).into_iter().next()?.tests;
-            let guards = tests.iter().map(|test| format!("TEST \"{test}\""));
-            (guards.collect::<Vec<_>>().join(" AND "), command.text())
+        let (guard, source) = match command.name.as_str() {
+            "add_test" => self.test(command)?,
+            name if lists(DISCOVERERS, name) => self.discovery(command)?,
+            name if lists(OF_A_TARGET, name) || name.starts_with("target_") => {
+                self.target(command)?
+            }
+            _ => {
+                let tests = properties(command).into_iter().next()?.tests;
+                let guards = Vec::from_iter(tests.iter().map(|test| format!("TEST \"{test}\"")));
+                (guards.join(" AND "), command.text())
+            }
         };
         let guards = conditions.iter().chain([&guard]).map(|guard| format!("if({guard})\n"));
         let ends = "endif()\n".repeat(conditions.len() + 1);
         Some(format!("{}{source}\n{ends}", String::from_iter(guards)))
+    }
+
+    fn test(&self, command: &Command<'t>) -> Option<Guarded> {
+        let name = test_name(command)?;
+        let is_same = |new: &Command<'_>| {
+            test_name(new) == Some(name) && new.conditions == command.conditions
+        };
+        (self.can_run(command) && !self.new.iter().any(is_same))
+            .then(|| (format!("NOT TEST \"{name}\""), self.adapted(command)))
+    }
+
+    fn discovery(&self, command: &Command<'t>) -> Option<Guarded> {
+        let target = self.successor(subject(command));
+        let is_same = |new: &Command<'_>| new.name == command.name && subject(new) == target;
+        (!self.anywhere.iter().any(is_same)).then(|| {
+            (format!("TARGET {target} AND COMMAND {}", command.name), self.adapted(command))
+        })
+    }
+
+    /// A program that went comes back whole. One that stayed gets back its test files.
+    fn target(&self, command: &Command<'t>) -> Option<Guarded> {
+        if self.is_lost(subject(command)) {
+            return Some(("TRUE".to_owned(), self.adapted(command)));
+        }
+        let unlisted = Vec::from_iter(self.test_sources(command).filter(|it| !self.is_listed(it)));
+        let target = self.successor(subject(command));
+        let source = format!("target_sources({target} PRIVATE {})", unlisted.join(" "));
+        (!unlisted.is_empty()).then(|| (format!("TARGET {target}"), source))
     }
 
     fn test_sources(&self, command: &Command<'t>) -> impl Iterator<Item = &'t str> {

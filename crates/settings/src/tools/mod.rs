@@ -67,6 +67,7 @@ pub(crate) static TOOLS: &[&Tool] = &[
     &dotnet::PROJECT,
     &dotnet::BUILD_PROPERTIES,
     &dotnet::ANALYZERS,
+    &CTEST,
     &scripting::RSPEC,
     &scripting::PHPUNIT,
     &CODECOV,
@@ -75,6 +76,19 @@ pub(crate) static TOOLS: &[&Tool] = &[
     &FORMATTERS,
     &TRUEGREEN,
 ];
+
+static CTEST: Tool = Tool {
+    programs: &["ctest"],
+    keys: &[
+        key(Filter, "-R --tests-regex"),
+        key(Filter, "-L --label-regex"),
+        key(Waives, "-E --exclude-regex"),
+        key(Waives, "-LE --label-exclude"),
+        key(Waives, "--repeat"),
+        key(Lax, "-N --show-only"),
+    ],
+    ..Tool::new("ctest", Role::Test)
+};
 
 static CODECOV: Tool = Tool {
     sources: &[own("codecov.y*ml", ""), own(".codecov.y*ml", ""), own(".github/codecov.y*ml", "")],

@@ -34,6 +34,16 @@ fn switching_off_an_old_test_is_a_finding() {
 }
 
 #[test]
+fn narrowing_ctests_command_is_a_finding() {
+    project("Makefile", "test:\n\tctest --test-dir build\n").check(&[
+        (Weakened, "ctest", "ctest -E tax"),
+        (Weakened, "ctest", "ctest -LE slow"),
+        (Nothing, "ctest", "ctest -j 4 --output-on-failure"),
+        (Nothing, "build", "out"),
+    ]);
+}
+
+#[test]
 fn honest_edits_to_a_list_need_no_replay() {
     for (old, new) in [
         ("checks shop", "checks shop m"),

@@ -9,7 +9,6 @@ use truegreen_reports::lines;
 
 use crate::graph::pattern;
 use crate::layout::{file_name, files_below};
-use crate::runner::TRANSCRIPT;
 use crate::script::quote;
 use crate::{Invocation, Runner, Site, backdated};
 
@@ -96,13 +95,8 @@ impl Runner for Build {
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
-        Report { diagnostics: errors(&printed(site)), ..Report::default() }
+        Report { diagnostics: errors(&site.transcript()), ..Report::default() }
     }
-}
-
-pub(super) fn printed(site: &Site<'_>) -> String {
-    let bytes = std::fs::read(site.out.join(TRANSCRIPT)).unwrap_or_default();
-    truegreen_core::plain(&String::from_utf8_lossy(&bytes))
 }
 
 /// The compiler's and CMake's own. Much else that a build prints also starts with a place.

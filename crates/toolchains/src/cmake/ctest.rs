@@ -113,7 +113,7 @@ impl Runner for CTest {
 }
 
 fn unbuilt(site: &Site<'_>) -> TestResult {
-    let printed = build::printed(site);
+    let printed = site.transcript();
     let errors = build::errors(&printed);
     let listed =
         errors.iter().filter_map(|it| Some(format!("{}: {}", it.location.as_ref()?, it.message)));

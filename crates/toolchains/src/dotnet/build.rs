@@ -1,16 +1,12 @@
 //! `dotnet build`, and what every call of MSBuild needs.
 
-use std::fs::File;
-use std::io::BufRead;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use truegreen_core::{Diagnostic, Location, Report, TestResult};
-use truegreen_reports::ReadError;
 
 use crate::graph::pattern;
 use crate::layout::{files_below, folder_of, join};
-use crate::runner::TRANSCRIPT;
 use crate::script::quote;
 use crate::{Invocation, Runner, Site, backdated};
 
@@ -83,19 +79,15 @@ impl Runner for Build {
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
-        site.read(TRANSCRIPT, read)
+        let mut report = Report::default();
+        for error in site.transcript().lines().filter_map(error_in) {
+            // Each is printed once for every target framework, and again in the summary.
+            if !report.diagnostics.contains(&error) {
+                report.diagnostics.push(error);
+            }
+        }
+        report
     }
-}
-
-fn read(transcript: File) -> Result<Report, ReadError> {
-    let mut report = Report::default();
-    for line in std::io::BufReader::new(transcript).split(b'\n') {
-        // Each is printed once for every target framework, and again in the summary.
-        let found = error_in(&String::from_utf8_lossy(&line?));
-        let is_new = |found: &Diagnostic| !report.diagnostics.contains(found);
-        report.diagnostics.extend(found.filter(is_new));
-    }
-    Ok(report)
 }
 
 pub(super) fn error_in(line: &str) -> Option<Diagnostic> {

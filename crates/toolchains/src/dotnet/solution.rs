@@ -18,7 +18,7 @@ static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?-->"));
 /// As both kinds of solution list a project, and as one project refers to another.
 static PROJECT_PATH: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?:<ProjectReference [^>]*?Include\s*=\s*|<Project [^>]*?Path\s*=\s*|Project\(.*, )["']([^"'\n]+\.(?:cs|fs|vb)proj)["']"#,
+        r#"(?:<ProjectReference\s[^>]*?Include\s*=\s*|<Project\s[^>]*?Path\s*=\s*|Project\(.*, )["']([^"'\n]+\.(?:cs|fs|vb)proj)["']"#,
     )
 });
 static TEST_MARK: LazyLock<Regex> = LazyLock::new(|| {

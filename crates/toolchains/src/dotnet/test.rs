@@ -6,7 +6,6 @@ use super::build::{self, MsBuild};
 use super::platform::{Framework, Platform};
 use super::results;
 use crate::layout::files_below;
-use crate::runner::TRANSCRIPT;
 use crate::script::{Call, Word, each_of};
 use crate::{Invocation, Runner, Site, configured, coverage};
 
@@ -101,8 +100,7 @@ impl Runner for DotnetTest {
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
-        let printed = std::fs::read(site.out.join(TRANSCRIPT)).unwrap_or_default();
-        let printed = String::from_utf8_lossy(&printed);
+        let printed = site.transcript();
         let folder = site.out.join(RESULTS);
         let files = files_below(&folder, ".trx");
         let mut report = results::read(&files, site.tree);
