@@ -35,8 +35,8 @@ pub fn prose(text: &str) -> String {
     let words = WORD.captures_iter(&text).map(|found| match found.name("code") {
         Some(span) => format!("{}{}{}", &found["open"], code(span.as_str()), &found["close"]),
         None if PLAIN.is_match(&found[0]) => found[0].to_owned(),
-        None => match found[0].strip_suffix([',', ';']).filter(|word| !word.is_empty()) {
-            Some(word) => code(word) + &found[0][word.len()..],
+        None => match found[0].strip_suffix(',').filter(|word| !word.is_empty()) {
+            Some(word) => code(word) + ",",
             None => code(&found[0]),
         },
     });

@@ -62,7 +62,7 @@ fn it_opens_one_pull_request_and_a_repeat_returns_it() {
             ]
         );
         for part in [
-            "Fixes `#\u{2060}7,` cc `@somebody`\n> `##` Validation\n> `<img` `src=x>`",
+            "Fixes `#\u{2060}7`, cc `@somebody`\n> `##` Validation\n> `<img` `src=x>`",
             "- `fee` in `shop.py`, from #1",
             "pytest` in tier `python`: passed",
             "3 tests passed",
