@@ -70,6 +70,12 @@ pub fn excerpt(text: &str, most_lines: usize) -> String {
     kept.join("\n")
 }
 
+/// A revision's id, as messages give it. Only a hash can be cut and still name its revision.
+pub fn short(rev: &str) -> &str {
+    let is_hash = rev.len() > 10 && rev.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    if is_hash { &rev[..7] } else { rev }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -77,6 +77,8 @@ struct RawStep {
 
 /// `toolchains` are the names that a tier may ask for.
 pub fn parse(text: &str, toolchains: &[&str]) -> Result<Config, ConfigError> {
+    // A shell would take the carriage returns of a string of several lines for part of its words.
+    let text = &text.replace("\r\n", "\n");
     let raw: RawConfig = toml::from_str(text).map_err(|error| refusal(text, &error))?;
     let source = Source { text, toolchains };
 

@@ -81,6 +81,13 @@ mod tests {
     use crate::parse;
 
     #[test]
+    fn a_command_of_several_lines_is_the_same_when_saved_on_windows() {
+        let config =
+            parse("[vcs]\r\nrevision = 'a'\r\nexport = \'\'\'\r\nb\r\nc\'\'\'\r\n", &[]).unwrap();
+        assert_eq!(config.vcs.export.as_deref(), Some("b\nc"));
+    }
+
+    #[test]
     fn a_table_that_could_not_work_is_refused_at_its_line() {
         for (table, message) in [
             ("preset = 'perfroce'", "unknown preset `perfroce`"),

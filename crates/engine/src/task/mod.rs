@@ -235,6 +235,8 @@ impl Task {
         candidates.sort_by(|a, b| b.began_at.cmp(&a.began_at));
         for task in candidates {
             let descends = match (task.rev_in(project), &position.head) {
+                // Where Git does not make the commits, rewriting them is part of everyday work.
+                _ if repository.writer().is_some() => true,
                 (Some(rev), Some(head)) => repository.is_ancestor(rev, head).unwrap_or(false),
                 (rev, _) => rev.is_none(),
             };

@@ -157,7 +157,9 @@ impl System for Subversion {
 
     fn fingerprint(&self, revision: &str) -> Result<String> {
         let info = self.0.xml(&["info", "--xml"])?;
-        Ok([revision, info.text_of("uuid"), info.text_of("url")].join(" "))
+        // A mix cannot be exported again, so it must still be found after a switch.
+        let url = if revision.contains('+') { "" } else { info.text_of("url") };
+        Ok([revision, info.text_of("uuid"), url].join(" "))
     }
 
     fn ignore_properties(&self, revision: Option<&str>) -> Result<BTreeMap<String, String>> {

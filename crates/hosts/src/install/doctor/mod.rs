@@ -142,13 +142,11 @@ impl Checkup {
                 "truegreen is not on PATH, where the skills tell agents to find it".to_owned(),
             );
         }
-        if which("git", &site.search_path()).is_none() {
+        let is_git = site.project.join(".git").exists();
+        let is_other = !is_git && truegreen_system::is_checkout_root(&site.project);
+        if !is_other && which("git", &site.search_path()).is_none() {
             let text = "git is not on PATH".to_owned();
-            return if site.project.join(".git").exists() {
-                self.problem(text)
-            } else {
-                self.note(text)
-            };
+            return if is_git { self.problem(text) } else { self.note(text) };
         }
         if site.is_local_at_home() {
             return;

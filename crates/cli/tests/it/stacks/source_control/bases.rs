@@ -1,5 +1,7 @@
 //! Which revision is the base, as branches, other people and rewritten history have it.
 
+use truegreen_engine::Engine;
+
 use super::*;
 use crate::samples::SHELL_FILES;
 
@@ -76,6 +78,7 @@ fn rewriting_or_replacing_the_history_launders_nothing() {
         jj commit -m Tax && jj git push --named main=@-";
     for (system, before, after) in [
         (MERCURIAL, ":", "hg commit -q --amend -m Again"),
+        (MERCURIAL, ":", "hg branch -q work && hg commit -q --amend -m Again"),
         (MERCURIAL, ":", "hg commit -qm Tax -u other"),
         (
             MERCURIAL,
@@ -83,6 +86,7 @@ fn rewriting_or_replacing_the_history_launders_nothing() {
             "git init -q && echo .hg >.git/info/exclude && git add -A && git commit -qm All",
         ),
         (SUBVERSION, ":", "svn commit -qm Tax && svn update -q"),
+        (SUBVERSION, ":", "svn copy -qm Work . ^/branches/work && svn switch -q ^/branches/work"),
         (BREEZY, ":", "brz uncommit -q --force && brz commit -qm Again"),
         (DARCS, ":", "echo y | darcs amend -qa --ignore-times"),
         (JUJUTSU, "jj bookmark create main -r @-", "jj squash"),
@@ -110,19 +114,29 @@ fn what_subversion_has_moved_is_not_in_the_base() {
     let project = under(&SUBVERSION);
     project
         .sh("svn copy -q cases/fee cases/new && svn rm -q src/tax && svn copy -q src/fee src/tax");
-    assert_eq!(project.json("check").tests("broke"), ["cases::new", "cases::tax"]);
+    assert_eq!(project.json("check").tests("broke"), ["cases > new", "cases > tax"]);
+}
+
+#[test]
+fn what_subversion_has_merged_from_the_trunk_is_in_the_base() {
+    require_all!("svn");
+    let project = under(&SUBVERSION);
+    project.sh("svn copy -qm Work ^/trunk ^/branches/work && echo 6 >src/fee && svn commit -qm Fee
+        svn update -q && svn switch -q ^/branches/work && svn merge -q ^/trunk && svn commit -qm Merge");
+    project.json("check").is("REVIEW", &["still_failing"]).has_base("4@trunk", "default-branch");
 }
 
 #[test]
 fn translated_line_ends_and_keywords_are_no_change() {
     require_all!("hg", "svn", "brz", "jj");
-    let mercurial = r"printf '[extensions]\neol=\nkeyword=\n[keyword]\nnotes=\n[eol]\nnative=CRLF\n' >.hg/hgrc
+    let mercurial = r"printf '[extensions]\neol=\n[eol]\nnative=CRLF\n' >.hg/hgrc
         printf '[patterns]\nnotes = native\n' >.hgeol";
     let subversion = "svn add -q notes && svn propset -q svn:eol-style CRLF notes && svn propset -q svn:keywords 'Id URL Date' notes";
     let breezy =
         r"mkdir -p ~/.config/breezy && printf '[name notes]\neol = crlf\n' >~/.config/breezy/rules";
     for (system, translate) in [
         (MERCURIAL, mercurial),
+        (MERCURIAL, r"printf '[extensions]\nkeyword=\n[keyword]\nnotes=\n' >.hg/hgrc"),
         (SUBVERSION, subversion),
         (BREEZY, breezy),
         (
@@ -139,6 +153,24 @@ fn translated_line_ends_and_keywords_are_no_change() {
         project.sh(&format!("{translate}\n{}", system.commit));
         project.json("check --dry-run").says("nothing changed");
     }
+}
+
+#[test]
+fn a_workflow_sees_no_edit_in_the_repository_or_in_what_was_always_ignored() {
+    require_all!("hg");
+    let project = under(&MERCURIAL);
+    MERCURIAL.ignore(&project, "built.py");
+    let engine = Engine::open_with_home(&project.root, Some(&project.outside("state"))).unwrap();
+    let checkpoint = engine.project().checkpoint().unwrap();
+    let edits = || {
+        let edits = engine.project().edits(&checkpoint).unwrap();
+        Vec::from_iter(edits.into_iter().map(|edit| edit.path))
+    };
+    project.sh("echo 20 >src/tax && touch built.py && hg commit -qm Tax");
+    assert_eq!(edits(), ["src/tax"]);
+    project.sh("rm built.py && touch hidden.py");
+    MERCURIAL.ignore(&project, "hidden.py");
+    assert_eq!(edits(), [".hgignore", "hidden.py", "src/tax"]);
 }
 
 #[test]
