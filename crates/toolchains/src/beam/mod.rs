@@ -53,8 +53,12 @@ impl Ecosystem for Beam {
     fn roots(&self, files: &dyn Files) -> Vec<String> {
         let manifests = ["mix.exs", "rebar.config", "rebar.config.script", "rebar.lock"];
         let mut all = layout::folders_with(files, |name| manifests.contains(&name));
-        // erlang.mk writes a rebar.config for those who depend on the project.
-        all.retain(|root| !is_installed(root) && !files.contains(&layout::join(root, "erlang.mk")));
+        // erlang.mk and the older rebar have a rebar.config too, and are left to `make test`.
+        let has_other_tool = |root: &str| {
+            let has = |name| files.contains(&layout::join(root, name));
+            (has("erlang.mk") || has("rebar")) && !has("rebar.lock") && !has("mix.exs")
+        };
+        all.retain(|root| !is_installed(root) && !has_other_tool(root));
         let is_app = |root: &str| {
             let parent = layout::folder_of(root);
             let mut outer = all.iter().filter(|outer| layout::is_inside(root, outer));
@@ -92,6 +96,12 @@ impl Ecosystem for Beam {
             }
         }
         detected.add_after_test(&rest);
+        let is_property =
+            |path: &str| file_name(path).starts_with("prop_") && path.ends_with(".erl");
+        if own_paths(folder).any(is_property) && !rest.iter().any(|line| line.contains("proper")) {
+            let why = "`rebar3 proper` is not detected; give it a step in truegreen.toml";
+            detected.not_measured.push(NotMeasured::new("PropEr's properties", why));
+        }
         detected
     }
 

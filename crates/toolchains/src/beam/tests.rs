@@ -54,6 +54,13 @@ fn the_projects_own_command_is_kept_without_what_stops_early_or_runs_less() {
 }
 
 #[test]
+fn other_build_tools_keep_their_command_and_properties_are_declared() {
+    let files = [("rebar.config", ""), ("erlang.mk", ""), ("Makefile", "test:\n\tct_run\n")];
+    assert_eq!(plan(&files), ["project test: make test"]);
+    assert!(gaps(&[("rebar.config", ""), ("test/prop_tax.erl", "")])[0].contains("rebar3 proper"));
+}
+
+#[test]
 fn a_test_is_named_to_its_runner_or_else_its_module_is() {
     let steps = steps_of(&[("rebar.config", ""), ("src/a.erl", ""), ("test/b_SUITE.erl", "")]);
     for (step, test, expected) in [

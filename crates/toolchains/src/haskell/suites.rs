@@ -203,7 +203,9 @@ fn in_quotes(text: &str) -> String {
 fn options_for(framework: Framework, tests: &[&TestResult]) -> Vec<String> {
     let paths = |separator| tests.iter().map(move |test| test.names.join(separator));
     match framework {
-        Framework::Hspec => paths("/").map(|path| format!("--match=/{path}/")).collect(),
+        Framework::Hspec => {
+            paths("/").map(|path| format!("--match=/{path}/")).chain(["--seed=1".into()]).collect()
+        }
         Framework::Tasty => {
             let each = paths(".").map(|path| format!("$0 == {}", in_quotes(&path)));
             vec![format!("--pattern={}", Vec::from_iter(each).join(" || "))]

@@ -192,7 +192,7 @@ fn awkward_names_reach_each_framework_through_each_tool() {
     );
     assert_eq!(
         line("stack.yaml", "shop:spec"),
-        r#"stack test shop:test:spec '--test-arguments="--match=/a/\"b\" c/"'"#
+        r#"stack test shop:test:spec '--test-arguments="--match=/a/\"b\" c/" "--seed=1"'"#
     );
 }
 
