@@ -63,9 +63,9 @@ fn named_source(sides: &Sides, file: &str, added: &[String]) -> Option<Finding> 
     let is_source = |line: &&String| {
         let named = path::join(path::folder(file), line);
         let is_personal = ["version", "local", "secret"].iter().any(|word| named.contains(word));
+        let is_pattern = line.starts_with(REGEX) || line.contains(['*', '!']);
         path::is_code(&named)
-            && !line.starts_with(REGEX)
-            && !(line.contains(['*', '!']) || is_personal || path::is_peripheral(&named))
+            && !(is_pattern || is_personal || path::is_peripheral(&named))
             && !sides.before.contains(&named)
     };
     let line = added.iter().find(is_source)?;
