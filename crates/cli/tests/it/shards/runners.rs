@@ -24,18 +24,19 @@ fn is_split(project: &Project, files: impl Fn(&str) -> [(String, String); 2]) {
 fn unittest() {
     require!("python3");
     let project = Project::new(&[("tests/__init__.py", "")]);
-    is_split(&project, |name| {
+    let files = |name: &str| {
         let test = format!(
             "import unittest\n\nfrom {name} import {name}\n\n\nclass Test(unittest.TestCase):\n    \
              def test_{name}(self):\n        self.assertEqual({name}(), 1)\n"
         );
         let source = format!("def {name}():\n    return 1\n");
         [(format!("{name}.py"), source), (format!("tests/test_{name}.py"), test)]
-    });
+    };
+    is_split(&project, files);
 
-    // The base's test no longer loads, and a shard other than the lead replays it.
-    project.write("b.py", "");
-    as_one_machine(&project, "").1.says("ImportError");
+    // A new file falls to the second shard, and does not load on the base's source.
+    files("aa").iter().for_each(|(path, text)| project.write(path, text));
+    as_one_machine(&project, "").1.says("test_aa fails without the change to the code");
 }
 
 #[test]
