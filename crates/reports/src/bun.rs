@@ -39,12 +39,12 @@ pub fn read(printed: impl Read, junit: Option<impl Read>) -> Result<Report, Read
         None => return Ok(Report::troubled("ended early, and wrote no report")),
     };
     let mut tests: Vec<TestResult> = Vec::new();
-    let mut cases = VecDeque::from(cases);
-    while let Some(mut case) = cases.pop_front() {
+    let mut cases = cases.into_iter().peekable();
+    while let Some(mut case) = cases.next() {
         let told = log.results.get_mut(&case.id).and_then(VecDeque::pop_front).unwrap_or_default();
         // Each attempt is a case of its own.
         for _ in 1..told.attempts {
-            case = cases.pop_front_if(|next| next.id == case.id).unwrap_or(case);
+            case = cases.next_if(|next| next.id == case.id).unwrap_or(case);
         }
         if case.status == TestStatus::Passed && told.attempts > 1 {
             case.status = TestStatus::Flaky;

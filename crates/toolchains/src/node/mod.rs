@@ -7,6 +7,7 @@ mod bun;
 mod coverage;
 mod dependencies;
 mod frameworks;
+mod installed;
 mod launch;
 mod linters;
 mod package;
@@ -140,27 +141,7 @@ impl Ecosystem for Node {
     }
 
     fn stamp(&self, folder: &Folder<'_>) -> String {
-        let markers = [
-            ".package-lock.json",
-            ".modules.yaml",
-            ".yarn-integrity",
-            ".yarn-state.yml",
-            "../.pnp.cjs",
-        ];
-        let installed = folder.upwards().into_iter().flat_map(|above| {
-            let modules = above.join("node_modules");
-            folder.machine.consult(&modules);
-            markers.iter().for_each(|marker| folder.machine.consult(&modules.join(marker)));
-            let names = layout::listing(&modules).into_iter().filter(|name| !name.starts_with('.'));
-            names
-                .chain(markers.map(|marker| layout::file_stamp(&modules.join(marker))))
-                .collect::<Vec<_>>()
-        });
-        let node = folder.machine.which("node").map(|node| layout::file_stamp(&node));
-        // Bun leaves no marker of its own, and rewrites its lock file as it installs.
-        let by_bun = folder.upwards().into_iter().map(|above| above.join("bun.lock"));
-        let by_bun = by_bun.filter(|lock| lock.exists()).map(|lock| layout::file_stamp(&lock));
-        truegreen_core::digest(installed.chain(node).chain(by_bun))
+        installed::stamp(folder)
     }
 
     fn shared_dependencies(&self, files: &dyn Files, path: &str) -> Vec<String> {

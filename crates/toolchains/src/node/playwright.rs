@@ -49,12 +49,14 @@ pub(super) fn own_call(package: &Package<'_>) -> Option<Result<Call, &'static st
 
 /// Adds the tests that the `test` script leaves out, from the profile `auto` on.
 pub(super) fn add_beside(to: &mut Detected, package: &Package<'_>, is_tested_above: bool) {
-    let Some(call) = own_call(package) else { return };
+    let is_there = to.steps.iter().any(|known| known.step.name == STEP);
+    let Some(call) = own_call(package).filter(|_| !is_there) else { return };
+    let is_alone = !to.has_tests() && package.folder.root.is_empty() && !package.is_workspace();
     let obstacle = match &call {
         Err(script) => Some(format!("`{}` cannot be taken apart", package.run(script))),
         Ok(_) if is_tested_above => Some("the workspace's `test` script leaves them out".into()),
         // Where they are all the tests that there are, whatever keeps them from running is no_evidence.
-        Ok(call) => obstacle(package, call).filter(|_| to.has_tests()),
+        Ok(call) => obstacle(package, call).filter(|_| !is_alone),
     };
     match (call, obstacle) {
         (Ok(call), None) => {
