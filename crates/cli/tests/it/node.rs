@@ -147,3 +147,19 @@ fn an_old_failure_in_a_chain_of_commands_hides_no_new_one() {
     project.write("b.js", "process.exit(1);");
     project.check().is("STOP", &["step_failed"]);
 }
+
+#[test]
+fn in_ci_a_fresh_install_of_the_same_packages_is_no_new_tool() {
+    require!("node");
+    let project = Project::new(&[
+        ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
+        (".gitignore", "node_modules\n"),
+        ("a.test.js", "require('node:test').it('runs', () => {});\n"),
+    ])
+    .with_env("CI", "true");
+    let reused_after = |installed: &str| {
+        project.write("node_modules/.package-lock.json", installed);
+        project.json("check --reuse").json["tiers"][0]["steps"][0]["reused"] == true
+    };
+    assert_eq!(["1.0", "1.0", "1.1"].map(reused_after), [false, true, false]);
+}
