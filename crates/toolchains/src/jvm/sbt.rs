@@ -80,7 +80,7 @@ fn detect(folder: &Folder<'_>, mut call: Call) -> Detected {
         Sbt { call, command, is_version_2, sources: Sources::under(folder.files, [folder.root]) };
     let has_scoverage = folder.text("project/plugins.sbt").contains("sbt-scoverage");
     let covered = has_scoverage.then(|| sbt.with(&sbt.covered(&[])).line("")).ok_or(NO_SCOVERAGE);
-    test_step(sbt.with(&[sbt.command.clone()]).line(""), covered, sbt)
+    test_step(sbt.with(&[sbt.narrowed(&[])]).line(""), covered, sbt)
 }
 
 struct Sbt {

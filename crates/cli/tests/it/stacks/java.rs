@@ -84,7 +84,9 @@ class CartTest {
 
 /// No build folder is ignored, so `check` has to take them away.
 pub(super) fn project(build_files: &[(&str, &str)]) -> Project {
-    let project = Project::new(&[&SOURCES, build_files].concat());
+    // A busy machine would make these long runs look slower than the base's.
+    let untimed = [("truegreen.toml", "[rules]\ntest_duration = \"off\"\n")];
+    let project = Project::new(&[&SOURCES, build_files, &untimed].concat());
     // Java does not take its home from HOME. The other options halve the time that it takes to start.
     let options = format!(
         "-Duser.home={} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
