@@ -27,11 +27,12 @@ int unused(void) { return 0; }
 ";
 const TESTS: &str = "\
 #include <assert.h>
+#include <stdio.h>
 int total(int, int), tax(int);
 
 int main(int count, char **words) {
   if (words[1][1] == 'o') assert(total(2, 3) == 5);
-  else assert(tax(10) == 2);
+  else if (tax(10) != 2) return printf(\"%s:%d: not a fifth\\n\", __FILE__, __LINE__) > 0;
 }
 ";
 const PRESETS: &str = r#"{"version": 3,
