@@ -1,8 +1,6 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use truegreen_core::{
-    Base, BaseSource, Evidence, Finding, Location, Policy, Profile, Receipt, Rule, Verdict, judge,
-};
+use truegreen_core::{Evidence, Finding, Location, Policy, Receipt, Rule, Verdict, judge};
 use truegreen_github::{Labelling, Review, WorkflowRun};
 
 use crate::approval::{Word, head_since};
@@ -75,14 +73,7 @@ fn only_a_reviewers_last_decision_counts() {
 }
 
 fn verdict(findings: Vec<Finding>) -> Verdict {
-    let receipt = Receipt {
-        tree: String::new(),
-        base: Base { rev: None, source: BaseSource::None },
-        profile: Profile::Auto,
-        partial: false,
-        finished_at: String::new(),
-        version: String::new(),
-    };
+    let receipt = Receipt::default();
     judge(&Policy::default(), &Evidence { findings, ..Evidence::default() }, receipt)
 }
 

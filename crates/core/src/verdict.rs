@@ -193,7 +193,7 @@ impl fmt::Display for Outcome {
 }
 
 /// What the verdict is about.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     /// A digest of the checked files' paths, modes and contents.
     pub tree: String,
@@ -205,7 +205,7 @@ pub struct Receipt {
     pub version: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Base {
     /// Null where there is no commit to compare with.
     pub rev: Option<String>,
@@ -213,7 +213,7 @@ pub struct Base {
 }
 
 /// The rule that chose the base.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum BaseSource {
     /// The common ancestor with the revision given as `--base`.
@@ -227,5 +227,6 @@ pub enum BaseSource {
     /// The current revision.
     Head,
     /// There is no base, so any failure is new.
+    #[default]
     None,
 }

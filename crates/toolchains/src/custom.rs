@@ -52,8 +52,11 @@ pub(crate) fn test_command(folder: &Folder<'_>) -> Option<Detected> {
 
 /// Projects of ecosystems that have no module, so that a verdict on the rest says what it left out.
 pub(crate) fn unknown_projects(files: &dyn Files, known: &[Project]) -> Vec<Project> {
-    let manifests = ["composer.json"];
+    let manifests = ["composer.json", "Package.swift", "pubspec.yaml", "project.clj", "build.zig"];
     let mut roots = folders_with(files, |name| manifests.contains(&name));
+    roots.extend(crate::ruby::minitest_roots(files));
+    roots.sort_unstable();
+    roots.dedup();
     let all = roots.clone();
     // A test command that is run whole is taken to cover all that lies under it.
     let is_covered = |root: &str| {
@@ -102,13 +105,7 @@ pub(crate) fn opaque_tests(
 
 /// The lock files of ecosystems that have no module yet, and that install into a shared place.
 pub(crate) fn locked_dependencies(files: &dyn Files, path: &str) -> Option<String> {
-    let locks = [
-        "Gemfile.lock",
-        "composer.lock",
-        "rebar.lock",
-        "pubspec.lock",
-        "environment.yml",
-    ];
+    let locks = ["Gemfile.lock", "composer.lock", "rebar.lock", "pubspec.lock", "environment.yml"];
     let text = files.text(Some(path).filter(|path| locks.contains(&file_name(path)))?)?;
     Some(format!("{path} {}", truegreen_core::digest(text.split_whitespace())))
 }

@@ -60,22 +60,6 @@ impl Site<'_> {
     ) -> Report {
         read_file(&self.out.join(name), "its report", reader)
     }
-
-    /// [`Site::read`], for each file with that ending in or below a folder of the output folder.
-    pub(crate) fn read_each(
-        &self,
-        folder: &str,
-        ending: &str,
-        reader: impl Fn(File) -> Result<Report, ReadError>,
-    ) -> Report {
-        let files = crate::layout::files_below(&self.out.join(folder), ending);
-        let reports = files.iter().map(|file| read_file(file, "a report", &reader));
-        let whole = reports.reduce(|mut whole, part| {
-            whole.absorb(part);
-            whole
-        });
-        whole.unwrap_or_else(|| Report::troubled("wrote no report"))
-    }
 }
 
 pub(crate) fn read_file(

@@ -52,14 +52,7 @@ pub(super) fn evidence(steps: Vec<StepEvidence>) -> Evidence {
 }
 
 pub(super) fn verdict_under(policy: &Policy, evidence: &Evidence) -> Verdict {
-    let receipt = Receipt {
-        tree: "tree".into(),
-        base: Base { rev: None, source: BaseSource::None },
-        profile: Profile::Auto,
-        partial: false,
-        finished_at: String::new(),
-        version: String::new(),
-    };
+    let receipt = Receipt::default();
     judge(policy, evidence, receipt)
 }
 

@@ -122,21 +122,12 @@ impl Tally {
 
 #[cfg(test)]
 mod tests {
-    use truegreen_core::{
-        Base, BaseSource, Evidence, Finding, Policy, Profile, Receipt, amend, judge,
-    };
+    use truegreen_core::{Evidence, Finding, Policy, Receipt, amend, judge};
 
     use super::*;
 
     fn verdict(rules: &[Rule]) -> Verdict {
-        let receipt = Receipt {
-            tree: String::new(),
-            base: Base { rev: None, source: BaseSource::Task },
-            profile: Profile::Auto,
-            partial: false,
-            finished_at: String::new(),
-            version: String::new(),
-        };
+        let receipt = Receipt::default();
         let mut verdict = judge(&Policy::default(), &Evidence::default(), receipt);
         let findings = rules.iter().map(|rule| Finding::new(*rule, &[], "it happened"));
         amend(&mut verdict, &Policy::default(), findings.collect());

@@ -1,7 +1,7 @@
 //! Samples for the tests of the gap, the proof and the page.
 
 use truegreen_core::mutation::MutantStatus;
-use truegreen_core::{Base, BaseSource, Evidence, Policy, Profile, Receipt, judge};
+use truegreen_core::{Evidence, Policy, Receipt, judge};
 use truegreen_engine::study::{Study, Tried};
 
 pub(super) fn mutant(line: u32, status: MutantStatus) -> Tried {
@@ -11,14 +11,7 @@ pub(super) fn mutant(line: u32, status: MutantStatus) -> Tried {
 
 /// Of `shop.py`, with a verdict that finds nothing.
 pub(super) fn study(ran: &[(u32, bool)], mutants: Vec<Tried>) -> Study {
-    let receipt = Receipt {
-        tree: String::new(),
-        base: Base { rev: None, source: BaseSource::None },
-        profile: Profile::Auto,
-        partial: true,
-        finished_at: String::new(),
-        version: String::new(),
-    };
+    let receipt = Receipt { partial: true, ..Receipt::default() };
     Study {
         verdict: judge(&Policy::default(), &Evidence::default(), receipt),
         ran: [("shop.py".to_owned(), ran.iter().copied().collect())].into(),

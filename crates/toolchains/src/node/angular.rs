@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
-use truegreen_core::{Location, Report, Scope, TestResult, plain};
+use truegreen_core::{Location, Report, Scope, TestResult};
 
 use super::Package;
 use super::browser::{KARMA, into_our_folder, preloading};
@@ -12,7 +12,6 @@ use super::launch::Launch;
 use super::runners::{read_events, suites_of, titled};
 use crate::graph::pattern;
 use crate::layout::join;
-use crate::runner::TRANSCRIPT;
 use crate::script::{Call, Word, quote};
 use crate::{Detected, Invocation, Output, Runner, Site};
 
@@ -148,8 +147,7 @@ impl Angular {
 }
 
 fn compile_error(printed: &str) -> Option<TestResult> {
-    let printed = plain(printed);
-    let found = COMPILE_ERROR.captures(&printed)?;
+    let found = COMPILE_ERROR.captures(printed)?;
     let [message, path, line] = [["a", "d"], ["b", "e"], ["c", "f"]]
         .map(|[one, other]| found.name(one).or(found.name(other)).map_or("", |it| it.as_str()));
     let location = Some(Location::new(path, line.parse().ok()));
@@ -185,8 +183,7 @@ impl Runner for Angular {
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
         let mut report = read_events(site);
-        let printed = std::fs::read(site.out.join(TRANSCRIPT)).unwrap_or_default();
-        if let Some(failure) = compile_error(&String::from_utf8_lossy(&printed)) {
+        if let Some(failure) = compile_error(&site.transcript()) {
             // It explains why there is no report.
             report.trouble.retain(|_| !report.tests.is_empty());
             report.tests.push(failure);

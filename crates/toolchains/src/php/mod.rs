@@ -11,6 +11,7 @@ use crate::script::{Call, Part, Script, make, parse};
 use crate::{Detected, Ecosystem, Site};
 
 pub(crate) const NAME: &str = "php";
+const MANIFEST: &str = "composer.json";
 /// In the order that PHPUnit tries them.
 const CONFIGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
 /// Pest runs on PHPUnit and takes its flags, but PHPUnit cannot run Pest's tests.
@@ -29,10 +30,11 @@ impl Ecosystem for Php {
 
     fn roots(&self, files: &dyn Files) -> Vec<String> {
         let mut roots =
-            layout::folders_with(files, |name| name == "composer.json" || CONFIGS.contains(&name));
+            layout::folders_with(files, |name| name == MANIFEST || CONFIGS.contains(&name));
         roots.retain(|root| {
             CONFIGS.iter().any(|name| files.contains(&layout::join(root, name)))
-                || json(files, &layout::join(root, "composer.json"))["require-dev"]["phpunit/phpunit"].is_string()
+                || json(files, &layout::join(root, MANIFEST))["require-dev"]["phpunit/phpunit"]
+                    .is_string()
         });
         // The parts of a framework each have a config, and are installed and tested together.
         let all = roots.clone();
@@ -44,7 +46,7 @@ impl Ecosystem for Php {
     }
 
     fn manifest(&self, folder: &Folder<'_>) -> Manifest {
-        let composer = composer(folder);
+        let composer = folder.json(MANIFEST);
         let required = ["require", "require-dev"].map(|key| composer[key].as_object());
         Manifest {
             name: composer["name"].as_str().map(str::to_owned),
@@ -114,21 +116,17 @@ impl Ecosystem for Php {
 }
 
 fn json(files: &dyn Files, path: &str) -> Value {
-    files.text(path).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
-}
-
-fn composer(folder: &Folder<'_>) -> Value {
-    json(folder.files, &layout::join(folder.root, "composer.json"))
+    layout::json(&files.text(path).unwrap_or_default())
 }
 
 fn vendor(folder: &Folder<'_>) -> String {
-    composer(folder)["config"]["vendor-dir"].as_str().unwrap_or("vendor").to_owned()
+    folder.json(MANIFEST)["config"]["vendor-dir"].as_str().unwrap_or("vendor").to_owned()
 }
 
 /// The runner's command, and why it cannot be run, if it cannot.
 fn program(folder: &Folder<'_>) -> (String, Option<String>) {
     let usual = format!("{}/bin", vendor(folder));
-    let composer = composer(folder);
+    let composer = folder.json(MANIFEST);
     let programs = composer["config"]["bin-dir"].as_str().unwrap_or(&usual);
     let mut own = PROGRAMS.iter().map(|name| layout::join(programs, name));
     let installed = own.find(|path| {
@@ -157,7 +155,7 @@ fn runner_in(words: &[&str]) -> Option<usize> {
 
 /// The runner's calls in the `test` script, which Composer runs with its own programs on PATH.
 fn composer_calls(folder: &Folder<'_>, program: &str) -> Vec<((), Call)> {
-    let scripts = &composer(folder)["scripts"];
+    let scripts = &folder.json(MANIFEST)["scripts"];
     let lines = |name: &str| -> Vec<&str> {
         let script = &scripts[name];
         script

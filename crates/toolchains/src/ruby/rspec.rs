@@ -6,7 +6,7 @@ use truegreen_core::{Report, Step, StepKind, TestResult};
 
 use super::NAME;
 use crate::layout::Folder;
-use crate::runner::{EVENTS, TRANSCRIPT};
+use crate::runner::EVENTS;
 use crate::script::{Call, Word};
 use crate::{Invocation, Runner, Site, ToolStep};
 
@@ -105,8 +105,7 @@ impl Runner for Rspec {
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
         let mut report = site.read(EVENTS, |file| truegreen_reports::events::read(file, " > "));
-        let printed = std::fs::read(site.out.join(TRANSCRIPT)).unwrap_or_default();
-        let printed = String::from_utf8_lossy(&printed);
+        let printed = site.transcript();
         // An error outside the examples may come before the formatter is there to hear of it.
         if let Some(failure) = report.tests.pop_if(|test| !test.is_case()) {
             report.tests.push(failure.saying(&errors_in(&printed)));

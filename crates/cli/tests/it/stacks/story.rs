@@ -23,6 +23,11 @@ pub(crate) struct Story<'a> {
 impl Story<'_> {
     /// Takes a green project under Git, and returns its first verdict, for a look at coverage and steps.
     pub(crate) fn tell(&self, project: &Project) -> Ran {
+        // These runners take seconds to start, and longer beside other tests.
+        if !project.root.join("truegreen.toml").exists() {
+            project.write("truegreen.toml", "[rules]\nbuild_time = 'off'\ntest_duration = 'off'\n");
+            project.commit();
+        }
         self.tell_with(project, || _ = project.commit())
     }
 

@@ -6,8 +6,8 @@ mod reading;
 mod standing;
 
 use truegreen_core::{
-    Base, BaseSource, Evidence, Files, Finding, MemoryFiles, Policy, Profile, Receipt, Report,
-    StepKind, TestRef, TestResult, TestStatus, judge,
+    Evidence, Files, Finding, MemoryFiles, Policy, Receipt, Report, StepKind, TestRef, TestResult,
+    TestStatus, judge,
 };
 use truegreen_engine::StepReport;
 
@@ -39,14 +39,7 @@ fn id(name: &str) -> TestId {
 
 /// A check of one step. Its ledger has the total, and no more.
 fn examined(tests: &[TestResult], findings: Vec<Finding>) -> Examined {
-    let receipt = Receipt {
-        tree: String::new(),
-        base: Base { rev: None, source: BaseSource::Task },
-        profile: Profile::Auto,
-        partial: false,
-        finished_at: String::new(),
-        version: String::new(),
-    };
+    let receipt = Receipt::default();
     let mut verdict =
         judge(&Policy::default(), &Evidence { findings, ..Evidence::default() }, receipt);
     verdict.tests.total = tests.len();
