@@ -1,5 +1,6 @@
 // Opens pages in Chromium, and prints what a reader would meet as JSON.
 // Usage: node look.cjs JUDGES_FOLDER CHROMIUM PAGE…
+/* global document, getComputedStyle, window */
 "use strict";
 
 const { pathToFileURL } = require("node:url");

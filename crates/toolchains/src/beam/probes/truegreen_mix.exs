@@ -114,7 +114,11 @@ defmodule Truegreen.Formatter do
   defp append(name, content), do: File.write!(Path.join(@out, name), content, [:append])
 
   defp json(%{} = map),
-    do: [?{, Enum.map_intersperse(map, ?,, fn {key, value} -> [json(key), ?:, json(value)] end), ?}]
+    do: [
+      ?{,
+      Enum.map_intersperse(map, ?,, fn {key, value} -> [json(key), ?:, json(value)] end),
+      ?}
+    ]
 
   defp json(list) when is_list(list), do: [?[, Enum.map_intersperse(list, ?,, &json/1), ?]]
   defp json(number) when is_integer(number), do: to_string(number)
