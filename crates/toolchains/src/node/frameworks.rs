@@ -20,8 +20,8 @@ pub(super) fn output(package: &Package<'_>, program: &str, call: &Call) -> Optio
             &Call { arguments: call.arguments[1..].into(), ..Call::default() },
         ),
         ("next", "build") => folder(next(package)),
-        ("nuxt" | "nuxi", "build" | "generate") if !package.depends_on("@nuxt/webpack") => {
-            folder(usual(".output"))
+        ("nuxt" | "nuxi", "build" | "generate") => {
+            folder(usual(".output").filter(|_| !is_nuxt_2(package)))
         }
         ("vinxi", "build") => folder(usual(".output")),
         ("react-router", "build") => {
@@ -48,6 +48,13 @@ pub(super) fn output(package: &Package<'_>, program: &str, call: &Call) -> Optio
         }
         _ => return None,
     })
+}
+
+/// It builds into `.nuxt` or `dist`, as its target and its command decide.
+fn is_nuxt_2(package: &Package<'_>) -> bool {
+    let wanted = ["dependencies", "devDependencies"].map(|kind| &package.manifest[kind]["nuxt"]);
+    let mut ranges = wanted.iter().filter_map(|range| range.as_str());
+    ranges.any(|range| range.trim_start_matches(['^', '~']).starts_with("2."))
 }
 
 fn has_a_page(package: &Package<'_>) -> bool {

@@ -11,7 +11,7 @@ use crate::script::{BUILT_IN, Command, quote};
 
 pub(super) struct Package<'a> {
     pub folder: &'a Folder<'a>,
-    manifest: Value,
+    pub manifest: Value,
     manager: &'static str,
     /// Yarn's Plug'n'Play installs no programs; they are reached through Yarn.
     is_plug_and_play: bool,

@@ -62,7 +62,7 @@ impl Ecosystem for Ruby {
             detected.add(step);
         }
         detected.add_after_test(&rest);
-        if folder.paths().any(|path| path.starts_with("test/") && path.ends_with("_test.rb")) {
+        if has_minitest(folder.files, folder.root) {
             let why = "only RSpec was detected; give them a step in truegreen.toml";
             detected.not_measured.push(NotMeasured::new("the tests under test/", why));
         }
@@ -102,4 +102,20 @@ impl Ecosystem for Ruby {
             "cannot load such file",
         ]
     }
+}
+
+/// The projects, such as a Rails application, whose tests are all for Minitest or test-unit.
+pub(crate) fn minitest_roots(files: &dyn Files) -> Vec<String> {
+    let with_specs = Ruby.roots(files);
+    let mut roots = layout::folders_with(files, |name| matches!(name, "Gemfile" | "Rakefile"));
+    roots.retain(|root| has_minitest(files, root) && !with_specs.contains(root));
+    roots
+}
+
+fn has_minitest(files: &dyn Files, root: &str) -> bool {
+    let folder = layout::join(root, "test");
+    let mut names = layout::paths_under(files, &folder).map(file_name);
+    names.any(|name| {
+        name.ends_with("_test.rb") || name.starts_with("test_") && name.ends_with(".rb")
+    })
 }

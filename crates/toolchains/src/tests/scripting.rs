@@ -1,6 +1,6 @@
 //! Ruby and PHP.
 
-use super::plan;
+use super::{gaps, plan};
 
 #[test]
 fn rspec_runs_through_bundler_and_a_gemfile_alone_is_no_project() {
@@ -12,6 +12,18 @@ fn rspec_runs_through_bundler_and_a_gemfile_alone_is_no_project() {
         plan(&[(".rspec", ""), ("Makefile", makefile)]),
         ["ruby test: TZ=UTC bin/rspec spec/unit"]
     );
+}
+
+#[test]
+fn minitest_is_said_to_be_left_out_of_a_verdict_on_the_rest() {
+    let says_so = |more: (&str, &str)| {
+        let gaps =
+            gaps(&[("Gemfile", ""), ("package.json", r#"{"scripts": {"test": "jest"}}"#), more]);
+        gaps.iter().any(|why| why.contains("toolchain is not detected"))
+    };
+    assert!(says_so(("test/models/user_test.rb", "")));
+    assert!(says_so(("test/test_user.rb", "")));
+    assert!(!says_so(("test/user.test.js", "")));
 }
 
 #[test]

@@ -124,6 +124,7 @@ fn each_front_end_has_its_output_folder_unless_that_is_computed() {
         ("vite build", "@sveltejs/kit", &[none], Some(".svelte-kit/output")),
         ("vite build", "@sveltejs/kit", &[adapter], Some("build")),
         ("vinxi build", "@solidjs/start", &[none], Some(".output")),
+        ("vite build", "@solidjs/start", &[none], Some(".output")),
         ("tsc -b && vite build", "solid-js", &[page], Some("dist")),
         ("ng build", "@angular/core", &[("angular.json", &usual)], Some("dist/shop")),
         ("ng build", "@angular/core", &[("angular.json", &moved)], Some("www")),
@@ -139,6 +140,20 @@ fn each_front_end_has_its_output_folder_unless_that_is_computed() {
         assert_eq!(found.steps[0].step.name, "build", "{build}");
         assert_eq!(found.artifacts.map(|output| output.dir).as_deref(), expected, "{build}");
     }
+}
+
+#[test]
+fn a_build_is_followed_through_the_scripts_that_create_vue_writes() {
+    let scripts = r#""build": "run-p type-check \"build-only {@}\" --",
+        "build-only": "vite build", "type-check": "vue-tsc --build""#;
+    assert_eq!(found(scripts, "vue", &[("index.html", "")]).artifacts.unwrap().dir, "dist");
+}
+
+#[test]
+fn nuxt_2_is_not_expected_to_write_where_later_versions_do() {
+    let manifest = manifest(r#""build": "nuxt build""#, "nuxt").replace('1', "^2.16.3");
+    let files = MemoryFiles::from_iter([("package.json", &*manifest)]);
+    assert!(detect(&files, &WellStocked)[0].found.artifacts.is_none());
 }
 
 const SETTINGS: (&str, &str) = ("playwright.config.ts", "webServer: {}, use: { baseURL: 'a' }");
