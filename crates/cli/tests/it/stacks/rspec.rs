@@ -56,9 +56,10 @@ fn rspec_is_not_green_when_examples_do_not_run() {
     project.edit("Gemfile", "gem 'absent'\n", "");
     project.edit("lib/shop.rb", "amount * 19 / 100", "exit!(0)");
     project.check().is("STOP", &["no_evidence"]);
-    project.edit("lib/shop.rb", "exit!(0)", "exit(0)");
+    let in_the_last_example = "amount.zero? ? 0 : exit(0)";
+    project.edit("lib/shop.rb", "exit!(0)", in_the_last_example);
     project.check().is("STOP", &["no_evidence"]);
-    project.edit("lib/shop.rb", "exit(0)", "(");
+    project.edit("lib/shop.rb", in_the_last_example, "(");
     project.check().is("STOP", &["test_broke"]).says("syntax error");
     project.edit("lib/shop.rb", "    (", "    0");
     project.append(".rspec", "--example fee\n");

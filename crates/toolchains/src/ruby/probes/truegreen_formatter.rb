@@ -55,10 +55,11 @@ module Truegreen
       RSpec.configuration.example_status_persistence_file_path = nil
       SimpleCov.coverage_dir("#{OUT}/simplecov") if defined?(SimpleCov.coverage_dir)
       @names = Names.new(RSpec.world.example_groups)
-      @expected = notification.count - (WANTED.empty? ? 0 : drop_unwanted)
+      @left = notification.count - (WANTED.empty? ? 0 : drop_unwanted)
     end
 
     def example_finished(notification)
+      @left -= 1
       example = notification.example
       result = example.execution_result
       suite, names = @names.of(example)
@@ -68,11 +69,11 @@ module Truegreen
            message: Truegreen.readable(message))
     end
 
-    def dump_summary(summary)
+    def dump_summary(_summary)
       emit(event: 'result', suite: '', scope: 'suite', status: 'failed') if RSpec.world.non_example_failure
       Counts.write if defined?(Counts)
-      # RSpec sums up even after an example has called `exit`.
-      emit(event: 'end') if RSpec.world.non_example_failure || summary.example_count >= @expected
+      # RSpec sums up even after an example has called `exit`, and counts that one as run.
+      emit(event: 'end') if RSpec.world.non_example_failure || @left <= 0
     end
 
     private
