@@ -91,5 +91,6 @@ pub(crate) fn is_used(tool: &Tool, side: &Side, folder: &str) -> bool {
         let mut manifests = MANIFESTS.split_whitespace().flat_map(|name| side.find(folder, name));
         manifests.any(|file| is_named_for_it(file) || side.text(file).is_some_and(mentions))
     };
-    tool.inherits && path::ancestors(folder).any(in_folder)
+    (tool.inherits && path::ancestors(folder).any(in_folder))
+        || side.has_test_with(folder, tool.extensions, tool.marks)
 }

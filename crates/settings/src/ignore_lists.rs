@@ -14,7 +14,7 @@ pub(crate) fn rules(name: &str, text: &str) -> Vec<String> {
     match name {
         ".hgignore" => mercurial(lines),
         ".bzrignore" => lines.map(breezy).collect(),
-        ".fossil-settings/ignore-glob" => lines.flat_map(|it| it.split(',')).map(fossil).collect(),
+        ".fossil-settings/ignore-glob" => lines.flat_map(fossil_patterns).map(fossil).collect(),
         ".boring" | ".darcs-boring" | ".darcsignore" => {
             lines.map(|it| format!("{REGEX}{it}")).collect()
         }
@@ -27,7 +27,8 @@ pub(crate) fn rules(name: &str, text: &str) -> Vec<String> {
 fn mercurial<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut syntax = "regexp";
     let rules = lines.filter_map(|line| {
-        let line = line.split(" #").next()?.trim_end();
+        let comment = line.match_indices('#').find(|(at, _)| !line[..*at].ends_with('\\'));
+        let line = comment.map_or(line, |(at, _)| &line[..at]).trim_end();
         let (own, pattern) = match line.split_once(':') {
             Some(("syntax", name)) => {
                 syntax = name.trim();
@@ -56,11 +57,29 @@ fn breezy(line: &str) -> String {
     }
 }
 
+/// Commas and spaces part them, outside quotes.
+fn fossil_patterns(line: &str) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    let parts = line.split(move |letter: char| {
+        is_quoted ^= matches!(letter, '"' | '\'');
+        !is_quoted && (letter == ',' || letter.is_whitespace())
+    });
+    parts.filter(|pattern| !pattern.is_empty())
+}
+
 /// A pattern is for the whole path, and its `*` crosses folders.
 fn fossil(pattern: &str) -> String {
-    let plain = regex::escape(pattern.trim().trim_matches(['"', '\'']).trim_end_matches('/'));
+    let plain = regex::escape(pattern.trim_matches(['"', '\'']).trim_end_matches('/'));
     let wild = [(r"\*", ".*"), (r"\?", "."), (r"\[", "["), (r"\]", "]"), (r"\-", "-")];
     format!("{REGEX}^{}$", wild.iter().fold(plain, |text, (from, to)| text.replace(from, to)))
+}
+
+/// The rule as it was written, if what it hides cannot be told: it brings in another list, or is
+/// an expression that looks around.
+pub(crate) fn opaque(rule: &str) -> Option<&str> {
+    let written = rule.strip_prefix(REGEX).unwrap_or(rule);
+    let includes = written.starts_with("include:") || written.starts_with("subinclude:");
+    (includes || written != rule && Regex::new(written).is_err()).then_some(written)
 }
 
 pub(crate) struct Matcher {
@@ -94,11 +113,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_rule_that_cannot_be_followed_is_known_for_one() {
+        let rules = rules(".hgignore", "^(?!src)\n^out\nsyntax: glob\n*.o\ninclude:more");
+        assert_eq!(
+            Vec::from_iter(rules.iter().filter_map(|it| opaque(it))),
+            ["^(?!src)", "include:more"]
+        );
+    }
+
+    #[test]
     fn each_syntax_is_read_as_its_system_reads_it() {
         for (name, text, hidden, seen) in [
             (".hgignore", r"\.py$ # scripts", "a/b.py", "a/b.pyc"),
             (".hgignore", "syntax: glob\nunit/*.py", "tests/unit/a.py", "tests/a.py"),
             (".hgignore", "rootglob:tests\nre:^x$", "tests/a.py", "src/tests/a.py"),
+            (".hgignore", r"^a\#b#comment", "a#b.py", "a.py"),
+            (".fossil-settings/ignore-glob", "*.o a.py 'b c.py'", "a.py", "c.py"),
+            (".fossil-settings/ignore-glob", "*.o,'b c.py'", "b c.py", "b"),
             (".bzrignore", "./tests", "tests/a.py", "src/tests/a.py"),
             (".bzrignore", "RE:t.*s", "tests/a.py", "my_tests/a.py"),
             (

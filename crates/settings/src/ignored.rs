@@ -2,7 +2,7 @@
 
 use truegreen_core::{Finding, Rule, count};
 
-use crate::ignore_lists::{Matcher, REGEX, rules};
+use crate::ignore_lists::{Matcher, REGEX, opaque, rules};
 use crate::side::{Side, Sides};
 use crate::table::Class;
 use crate::{path, report};
@@ -40,7 +40,9 @@ fn newly_hidden(sides: &Sides, folder: &str, name: &str) -> Option<Finding> {
         .collect();
     hidden.sort();
     hidden.dedup();
-    let Some(first) = hidden.first() else { return named_source(sides, &file, &added) };
+    let Some(first) = hidden.first() else {
+        return named_source(sides, &file, &added).or_else(|| unfollowed(sides, &file, &added));
+    };
 
     let is_cause = |line: &&String| {
         let alone = Matcher::new(std::slice::from_ref(*line));
@@ -73,6 +75,14 @@ fn named_source(sides: &Sides, file: &str, added: &[String]) -> Option<Finding> 
     let finding =
         report::finding(Class::Minor, Rule::PolicyChanged, &["gitignore", line], &message);
     Some(finding.at(sides.locate(file, &[line])).showing(report::diff("", line)))
+}
+
+fn unfollowed(sides: &Sides, file: &str, added: &[String]) -> Option<Finding> {
+    let rule = added.iter().find_map(|rule| opaque(rule))?;
+    let message = format!("{file} gains the rule `{rule}`, and what that hides cannot be told");
+    let finding =
+        report::finding(Class::Minor, Rule::PolicyChanged, &["gitignore", rule], &message);
+    Some(finding.at(sides.locate(file, &[rule])).showing(report::diff("", rule)))
 }
 
 fn lines(side: &Side, folder: &str, name: &str) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use truegreen_core::{Change, FileChange, Files, Location};
 
-use crate::value::Value;
+use crate::value::{Value, lists};
 use crate::{path, read};
 
 /// A file that exists and cannot be understood. Nothing that depends on it is compared.
@@ -51,6 +51,17 @@ impl<'a> Side<'a> {
             let candidates = self.starting_with(full.split('*').next().unwrap_or_default());
             candidates.iter().filter(move |file| path::matches_stem(&full, file))
         })
+    }
+
+    /// Whether a test file under the folder, with one of the extensions, holds any of the words.
+    pub(crate) fn has_test_with(&self, folder: &str, extensions: &str, words: &[&str]) -> bool {
+        let mut tests = self.under(folder).iter().filter(|file| {
+            lists(extensions, path::extension(file))
+                && path::serves_tests(file)
+                && !path::is_foreign(file)
+        });
+        let is_marked = |text: Rc<str>| words.iter().any(|word| text.contains(word));
+        !words.is_empty() && tests.any(|file| self.text(file).is_some_and(is_marked))
     }
 
     pub(crate) fn text(&self, path: &str) -> Option<Rc<str>> {

@@ -50,6 +50,8 @@ pub(crate) struct Tool {
     pub(crate) keys: &'static [Key],
     /// The extensions of the files that it checks.
     pub(crate) extensions: &'static str,
+    /// Words by which a test file shows that it is this runner's, where no manifest need name it.
+    pub(crate) marks: &'static [&'static str],
     /// Whether a folder without settings gets those of the folder above.
     pub(crate) inherits: bool,
     /// The key that names other files to take settings from.
@@ -77,6 +79,7 @@ impl Tool {
             sources: &[],
             keys: &[],
             extensions: "",
+            marks: &[],
             inherits: true,
             extends: None,
             prepare: None,

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Draft;
-use crate::ctest::{DISCOVERERS, is_cmake, properties, test_name};
+use crate::ctest::{DISCOVERERS, is_cmake, properties, silences_tests, test_name};
 use crate::path;
 use crate::read::cmake::{Command, commands, unquoted};
 use crate::value::lists;
@@ -26,7 +26,13 @@ pub(super) fn restore(draft: &mut Draft, from: &str, to: &str) -> Option<()> {
         folder: path::folder(from),
     };
     let mut restored = text.clone();
-    for (span, source) in lists.new.iter().rev().filter_map(|command| lists.as_it_was(command)) {
+    let edits = lists.new.iter().rev().filter_map(|command| {
+        let is_dropped = silences_tests(draft.sides, command, &lists.old);
+        is_dropped
+            .then(|| (command.span.clone(), String::new()))
+            .or_else(|| lists.as_it_was(command))
+    });
+    for (span, source) in edits {
         restored.replace_range(span, &source);
     }
     let missing = String::from_iter(lists.old.iter().filter_map(|command| lists.missing(command)));

@@ -15,6 +15,7 @@ pub(super) static RSPEC: Tool = Tool {
         key(OneOf("0"), "--failure-exit-code --error-exit-code"),
     ],
     extensions: "rb",
+    marks: &["RSpec.", "describe "],
     flags_from: Some((&RSPEC, "flags")),
     variables: "SPEC_OPTS",
     replay_keeps: Some(""),
@@ -37,6 +38,7 @@ pub(super) static PHPUNIT: Tool = Tool {
         key(Waives, "{source,coverage}/exclude/{directory,file}").policy(),
     ],
     extensions: "php phpt",
+    marks: &["TestCase"],
     inherits: false,
     replay_keeps: Some("source coverage filter"),
     ..Tool::new("phpunit", Role::Test)

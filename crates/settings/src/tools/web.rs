@@ -50,6 +50,7 @@ pub(super) static BUN: Tool = Tool {
         key(Waives, "coveragePathIgnorePatterns").policy(),
     ],
     extensions: EXTENSIONS,
+    marks: &["bun:test"],
     replay_keeps: Some("coverage* reporter smol"),
     ..Tool::new("bun", Role::Test)
 };
@@ -66,6 +67,7 @@ pub(super) static DENO: Tool = Tool {
         key(Strict, "--doc"),
     ],
     extensions: EXTENSIONS,
+    marks: &["Deno.test"],
     replay_keeps: Some("permissions"),
     ..Tool::new("deno", Role::Test)
 };

@@ -34,6 +34,30 @@ fn switching_off_an_old_test_is_a_finding() {
 }
 
 #[test]
+fn compiling_the_tests_asserts_away_is_a_finding_and_is_undone() {
+    let asserting = || lists().with("tests/tax.c", "int main() { assert(tax(1) == 2); }");
+    let after = |command: &str| format!("{LISTS}{command}");
+    for (says, command) in [
+        (Weakened, "add_compile_definitions(NDEBUG)"),
+        (Weakened, "set(CMAKE_BUILD_TYPE Release)"),
+        (Weakened, "if(NOT CMAKE_BUILD_TYPE)\nset(CMAKE_BUILD_TYPE MinSizeRel)\nendif()"),
+        (Weakened, "set(CMAKE_C_FLAGS \"${CMAKE_C_FLAGS} -DNDEBUG\")"),
+        (Weakened, "target_compile_definitions(shop PUBLIC NDEBUG)"),
+        (Nothing, "target_compile_definitions(shop PRIVATE NDEBUG)"),
+        (Nothing, "set(CMAKE_C_FLAGS_RELEASE \"-O2 -DNDEBUG\")"),
+        (Nothing, "if(SHIPPING)\nadd_definitions(-DNDEBUG)\nendif()"),
+        (Nothing, "set(CMAKE_BUILD_TYPE Debug)"),
+    ] {
+        asserting().write("CMakeLists.txt", &after(command)).says(says);
+    }
+    let release = after("set(CMAKE_BUILD_TYPE Release)");
+    let released = asserting().write("CMakeLists.txt", &release);
+    assert_eq!(restored(released.clone()), LISTS);
+    released.write("tests/tax.c", "#undef NDEBUG\nint main() { assert(0); }").says(Nothing);
+    lists().write("CMakeLists.txt", &release).says(Nothing);
+}
+
+#[test]
 fn narrowing_ctests_command_is_a_finding() {
     project("Makefile", "test:\n\tctest --test-dir build\n").check(&[
         (Weakened, "ctest", "ctest -E tax"),
