@@ -33,6 +33,8 @@ fn silenced_tests_count() {
             (IT, r#"it.todo("prices a hall","#, "now skipped"),
             (IT, r#"it["skip"]("prices a hall","#, "now skipped"),
             (IT, r#"it.skipIf(true)("prices a hall","#, "now skipped"),
+            (IT, r#"it.todoIf(true)("prices a hall","#, "now skipped"),
+            (IT, r#"it.if(false)("prices a hall","#, "now skipped"),
             (IT, r#"it("prices a hall", { skip: true },"#, "now skipped"),
             (IT, r#"it.fails("prices a hall","#, "expected to fail"),
             (IT, r#"fit("prices a hall","#, "keeps 3 others"),
@@ -116,6 +118,7 @@ fn honest_edits_pass() {
             ),
             (IT, r#"it.concurrent("never it.skip a hall","#, ""),
             (IT, r#"it.skipIf(process.platform === "win32")("prices a hall","#, "note"),
+            (IT, r#"it.if(process.platform !== "win32")("prices a hall","#, "note"),
             (IT, r#"it.todo("prices a loft"); it("prices a hall","#, "note"),
         ],
     );

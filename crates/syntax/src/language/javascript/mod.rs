@@ -26,7 +26,7 @@ pub(super) const LANGUAGE: Language = Language {
 const GROUPS: &str = "describe fdescribe xdescribe context xcontext suite";
 const TESTS: &str = "it fit xit test xtest specify xspecify";
 const MODIFIERS: &str = "skip ignore only todo fixme fails failing fail each for skipIf runIf concurrent \
-    sequential serial parallel shuffle describe";
+    if todoIf sequential serial parallel shuffle describe";
 const SETUPS: &str = "before beforeAll beforeEach";
 
 fn discover(parsed: &Parsed, _: &str, suite: &mut Suite) {
@@ -154,8 +154,8 @@ impl File<'_> {
             ("fails" | "failing" | "fail", _) => {
                 scope.silence(SilenceKind::ExpectedToFail, When::Always, cause.span);
             }
-            ("skipIf", Some(condition)) => scope.on_condition(condition, "skip", cause),
-            ("runIf", Some(condition)) => scope.skip_unless(condition, cause),
+            ("skipIf" | "todoIf", Some(condition)) => scope.on_condition(condition, "skip", cause),
+            ("runIf" | "if", Some(condition)) => scope.skip_unless(condition, cause),
             ("each" | "for", Some(rows)) => {
                 let parameters = function.part(0);
                 let spread = modifier == "each" && parameters.parts.len() > 1;
