@@ -89,8 +89,9 @@ impl Engine {
             plan.notes.extend(notes);
             plan.tiers.retain(|tier| !tier.steps.is_empty());
         }
-        let missing =
-            plan.tiers.iter().flat_map(|tier| &tier.steps).filter_map(|step| step.missing.clone());
+        let steps = plan.tiers.iter().flat_map(|tier| &tier.steps);
+        let mut missing = Vec::from_iter(steps.filter_map(|step| step.missing.clone()));
+        missing.dedup();
         Ok(truegreen_core::Plan {
             schema: SCHEMA,
             profile: plan.profile,

@@ -125,7 +125,7 @@ impl Error {
             Self::Config(error) | Self::UserConfig { error, .. } => &error.hint,
             Self::Usage { hint, .. } | Self::Base { hint, .. } => hint,
             Self::NoSteps(_) => {
-                "Python, JavaScript, Rust and Go projects and `make test` are detected; give any other its steps in truegreen.toml"
+                "a supported toolchain is detected by its manifest or its runner's settings, and any other by `make test`; add one of those, or steps in truegreen.toml"
             }
             Self::Busy(_) | Self::UserBusy(_) => "pass --wait to queue behind it",
             Self::UserLock(_) => {
