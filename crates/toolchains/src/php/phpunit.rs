@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Report, Step, StepKind, TestResult};
+use truegreen_core::{Report, Step, StepKind, TestResult, TestStatus};
 
 use super::{CONFIGS, NAME};
 use crate::graph::pattern;
@@ -126,6 +126,16 @@ fn by_class(test: TestResult) -> TestResult {
     TestResult { id, suite, names, messages, ..test }
 }
 
+/// PHPUnit 9 reports a test without assertions as an error, though it does not fail the run.
+fn skipped_if_idle(test: TestResult) -> TestResult {
+    let is_idle =
+        |message: &String| message.starts_with("This test did not perform any assertions");
+    match &test.messages[..] {
+        [message] if is_idle(message) => TestResult { status: TestStatus::Skipped, ..test },
+        _ => test,
+    }
+}
+
 impl Runner for PhpUnit {
     fn name(&self) -> &'static str {
         "phpunit"
@@ -144,7 +154,10 @@ impl Runner for PhpUnit {
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
         let report = site.read(REPORT, truegreen_reports::junit::read);
-        Report { tests: report.tests.into_iter().map(by_class).collect(), ..report }
+        Report {
+            tests: report.tests.into_iter().map(by_class).map(skipped_if_idle).collect(),
+            ..report
+        }
     }
 
     /// Pest's reports give a test's description, which its filter does not take.

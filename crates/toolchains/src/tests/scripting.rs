@@ -1,6 +1,8 @@
 //! Ruby and PHP.
 
-use super::{gaps, plan};
+use truegreen_core::TestStatus;
+
+use super::{gaps, plan, read_from, steps_of};
 
 #[test]
 fn rspec_runs_through_bundler_and_a_gemfile_alone_is_no_project() {
@@ -35,4 +37,18 @@ fn phpunit_keeps_the_flags_of_composers_script() {
     let needs = r#"{"require-dev": {"phpunit/phpunit": "^11"}}"#;
     assert_eq!(plan(&[("composer.json", needs)]), ["php test: phpunit tests"]);
     assert_eq!(plan(&[("composer.json", "{}")]), [""; 0]);
+}
+
+#[test]
+fn a_risky_test_without_assertions_has_not_failed() {
+    let status = |kind: &str, message: &str| {
+        let report = format!(
+            "<testsuites><testsuite name='ATest'><testcase name='testA' class='ATest' classname='ATest'>\
+            <error type='{kind}'>ATest::testA\n{message}</error></testcase></testsuite></testsuites>"
+        );
+        read_from(&steps_of(&[("phpunit.xml", "")])[0], &[("junit.xml", &report)]).tests[0].status
+    };
+    let risky = r"PHPUnit\Framework\RiskyTestError";
+    assert_eq!(status(risky, "This test did not perform any assertions"), TestStatus::Skipped);
+    assert_eq!(status("Error", "Call to undefined method"), TestStatus::Failed);
 }
