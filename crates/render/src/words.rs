@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
-use truegreen_core::{Decision, Delta, Ledger, TestRef, Unit, Verdict, Violation};
+use truegreen_core::{Decision, Delta, Ledger, TestRef, TierResult, Unit, Verdict, Violation};
 
 /// What the decision asks of the reader.
 pub(crate) fn consequence(verdict: &Verdict) -> &'static str {
@@ -37,6 +37,14 @@ pub(crate) fn movement(delta: &Delta) -> String {
         (Some(change), _) => Unit::Percent.show_change(change),
         (None, unit) => unit.show_change(delta.current - delta.reference),
     }
+}
+
+/// Whether a finding stands on the figure. Noise, drift and moves that harm nothing cross limits too.
+pub(crate) fn is_violated(verdict: &Verdict, tier: &TierResult, delta: &Delta) -> bool {
+    verdict.violations.iter().any(|violation| {
+        Some(violation.rule) == delta.metric.rule()
+            && violation.detail.tier.as_ref() == Some(&tier.name)
+    })
 }
 
 #[derive(Serialize)]

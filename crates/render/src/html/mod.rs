@@ -17,7 +17,7 @@ use truegreen_core::{Delta, Detail, Rule, Standing, Unit, Violation, excerpt};
 use self::lines::Changes;
 use crate::markup::escaped;
 use crate::style::{base_phrase, seconds};
-use crate::words::{consequence, movement, varied};
+use crate::words::{consequence, is_violated, movement, varied};
 
 macro_rules! templates {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../templates/", $name)))),+] };
@@ -51,7 +51,10 @@ pub fn html(dossier: &Dossier) -> String {
         ..finding(&violation.id, Some(violation.rule), &violation.detail)
     });
     let notes = verdict.notes.iter().take(MOST_FINDINGS);
-    let moves = verdict.tiers.iter().map(|tier| Vec::from_iter(tier.deltas.iter().map(Move::from)));
+    let moves = verdict.tiers.iter().map(|tier| {
+        let each = tier.deltas.iter();
+        Vec::from_iter(each.map(|delta| Move::new(delta, is_violated(verdict, tier, delta))))
+    });
     let page = context! {
         project => dossier.project.as_str(),
         verdict => Serde(verdict),
@@ -146,8 +149,8 @@ struct Move<'a> {
     is_past_limit: bool,
 }
 
-impl<'a> From<&'a Delta> for Move<'a> {
-    fn from(delta: &'a Delta) -> Self {
+impl<'a> Move<'a> {
+    fn new(delta: &'a Delta, is_violated: bool) -> Self {
         let [now, before] = [delta.current, delta.reference].map(|it| delta.unit.show(it));
         Self {
             subject: delta.file.as_deref().unwrap_or(delta.metric.label()),
@@ -155,7 +158,7 @@ impl<'a> From<&'a Delta> for Move<'a> {
             now,
             before,
             against: &delta.against,
-            is_past_limit: delta.is_worse && delta.standing == Standing::Exceeded,
+            is_past_limit: is_violated && delta.standing == Standing::Exceeded,
         }
     }
 }

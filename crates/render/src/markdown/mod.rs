@@ -11,7 +11,7 @@ use truegreen_core::{
 use crate::finding::evidence;
 use crate::log::without_commands;
 use crate::style::{base_phrase, seconds};
-use crate::words::{consequence, movement, test_changes, varied};
+use crate::words::{consequence, is_violated, movement, test_changes, varied};
 
 /// GitHub refuses a comment of over 65,536 characters. This leaves room for a caller's own lines.
 pub const MOST_BYTES: usize = 60_000;
@@ -33,12 +33,13 @@ pub fn markdown(verdict: &Verdict) -> String {
     let findings = open.iter().enumerate().map(|(index, it)| finding(it, index >= MOST_UNFOLDED));
     let accepted = accepted.iter().map(|it| format!("{} {}", code(&it.id), placed(&it.detail)));
     let gaps = verdict.not_measured.iter().map(|it| sentence(&format!("{}: {}", it.what, it.why)));
+    let figures = verdict.tiers.iter().flat_map(|tier| moves(verdict, tier));
     let mut blocks = vec![
         heading(verdict),
         fitted(findings, FINDINGS_BYTES, "\n\n"),
         titled("Next", list(verdict.next_actions.iter().map(|it| next_action(it)))),
         table("Tier | Steps | Tests", verdict.tiers.iter().map(tier_row).collect()),
-        table("Figure | Now | Before | Change", verdict.tiers.iter().flat_map(moves).collect()),
+        table("Figure | Now | Before | Change", figures.collect()),
         folded_list("Accepted", accepted),
         folded_list("Not measured", gaps),
         folded_list("Notes", verdict.notes.iter().map(|note| placed(&note.detail))),
@@ -151,15 +152,15 @@ fn tier_row(tier: &TierResult) -> String {
     format!("| {} | {} | {tests} |", cell(&tier.name), Vec::from_iter(steps).join("<br>"))
 }
 
-/// Times move in every run, so they are shown only at their limit.
-fn moves(tier: &TierResult) -> impl Iterator<Item = String> {
+/// Times move in every run, so they are shown only with a finding.
+fn moves(verdict: &Verdict, tier: &TierResult) -> impl Iterator<Item = String> {
     let has_moved = |delta: &&Delta| match delta.unit {
-        Unit::Seconds => delta.standing != Standing::Within,
+        Unit::Seconds => is_violated(verdict, tier, delta),
         unit => unit.show(delta.current) != unit.show(delta.reference),
     };
     tier.deltas.iter().filter(has_moved).map(|delta| {
         let subject = delta.file.as_deref().map_or(delta.metric.label().to_owned(), cell);
-        let is_past = delta.is_worse && delta.standing == Standing::Exceeded;
+        let is_past = delta.standing == Standing::Exceeded && is_violated(verdict, tier, delta);
         format!(
             "| {subject} of {} | {} | {} at {} | {}{} |",
             cell(&tier.name),

@@ -6,7 +6,7 @@ mod page;
 mod sample;
 mod sarif;
 
-use truegreen_core::plain;
+use truegreen_core::{Metric, Rule, plain};
 use truegreen_render as render;
 
 use crate::sample::{HOSTILE, dossier};
@@ -41,6 +41,23 @@ fn no_format_holds_a_command_for_a_terminal_or_a_runner() {
                     || line.contains("##vso[")
             };
             assert_eq!(output.lines().find(is_command), None, "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn a_figure_is_past_its_limit_only_where_a_finding_says_so() {
+    for (metric, rule) in
+        [(Metric::TestDuration, Rule::TestDuration), (Metric::ArtifactSize, Rule::ArtifactSize)]
+    {
+        let mut dossier = dossier("name", 1);
+        let delta = &mut dossier.verdict.tiers[0].deltas[0];
+        (delta.metric, delta.unit) = (metric, metric.unit());
+        for (found, is_marked) in [(Rule::TestBroke, false), (rule, true)] {
+            dossier.verdict.violations[0].rule = found;
+            for output in [render::markdown(&dossier.verdict), render::html(&dossier)] {
+                assert_eq!(output.contains("past its limit"), is_marked, "{rule}, {found}");
+            }
         }
     }
 }
