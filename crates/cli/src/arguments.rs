@@ -133,9 +133,9 @@ pub(crate) enum Command {
 pub(crate) struct CheckArguments {
     #[command(flatten)]
     pub base: BaseArguments,
-    /// Which steps to include
-    #[arg(long, value_enum, default_value = "auto")]
-    pub profile: ProfileName,
+    /// Which steps to include [default: auto]
+    #[arg(long, value_enum)]
+    pub profile: Option<ProfileName>,
     /// Run only this tier and those that need it; may be repeated
     #[arg(long = "tier", value_name = "NAME")]
     pub tiers: Vec<String>,

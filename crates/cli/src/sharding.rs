@@ -12,7 +12,7 @@ pub(crate) struct ShardArguments {
     shard: Option<Shard>,
     /// Judge the shards' JSON files together; runs no step
     #[arg(long, value_name = "FILE", num_args = 1..)]
-    #[arg(conflicts_with_all = ["shard", "reuse", "dry_run", "tiers"])]
+    #[arg(conflicts_with_all = ["shard", "reuse", "dry_run"])]
     merge: Vec<PathBuf>,
 }
 

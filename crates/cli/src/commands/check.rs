@@ -19,7 +19,8 @@ pub(super) fn run(
 ) -> Exit {
     let options = CheckOptions {
         against: arguments.base.against(),
-        profile: arguments.profile.into(),
+        is_profile_named: arguments.profile.is_some(),
+        profile: arguments.profile.map(Into::into).unwrap_or_default(),
         tiers: arguments.tiers,
         reuse: arguments.reuse,
         wait: arguments.wait,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use truegreen_core::dossier::Particulars;
-use truegreen_core::{BaseSource, Profile, Verdict, amend, count};
+use truegreen_core::{BaseSource, Verdict, amend, count};
 
 use super::join;
 use super::part::Planned;
@@ -14,6 +14,7 @@ use crate::outset::Outset;
 use crate::record::Run;
 use crate::{Against, CheckOptions, Engine, Error, Progress, Result};
 
+const SHORTFALL: &str = "the shards do not add up to a whole check";
 const REMEDY: &str =
     "Run every shard on the same commit with the same flags, and merge all of their files.";
 
@@ -29,8 +30,7 @@ impl Engine {
             Err(Error::Base { .. } | Error::Usage { .. }) => self.set_out(options, progress),
             outset => outset,
         }?;
-        let wanted = (options.profile != Profile::default()).then_some(options.profile);
-        roll.call(&outset.survey, wanted);
+        roll.call(&outset.survey, options);
         let Roll { entries, objections } = roll;
         let is_complete = objections.is_empty();
         let tools = match is_complete {
@@ -51,11 +51,12 @@ impl Engine {
             let times = entries.iter().map(|entry| entry.receipt.finished_at.clone());
             verdict.receipt.finished_at = times.fold(verdict.receipt.finished_at, String::min);
         } else {
-            let so_far = std::mem::take(&mut verdict.summary);
+            let so_far = (!entries.is_empty()).then(|| format!("; so far, {}", verdict.summary));
+            let actions = std::mem::take(&mut verdict.next_actions);
             amend(&mut verdict, &outset.plan.policy, objections);
-            verdict.summary =
-                format!("the shards do not add up to a whole check; so far, {so_far}");
-            verdict.next_actions.insert(0, REMEDY.to_owned());
+            // The usual words for missing evidence speak of a step.
+            verdict.summary = SHORTFALL.to_owned() + &so_far.unwrap_or_default();
+            verdict.next_actions = [vec![REMEDY.to_owned()], actions].concat();
         }
 
         run.keep(&Particulars::new(crate::dossier::diffs(&outset.survey), &evidence))?;

@@ -1,14 +1,15 @@
 //! Reads the shards' files, and says which of them cannot be used and which are missing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use truegreen_core::{Finding, Profile, Receipt, Rule, ShardResult, count, decode, excerpt};
+use truegreen_core::{Finding, Receipt, Rule, ShardResult, count, decode, excerpt};
 
 use super::part::{MOST_BYTES, Part, changes};
-use crate::short;
 use crate::survey::Survey;
+use crate::{CheckOptions, short};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -57,8 +58,8 @@ impl Roll {
         roll
     }
 
-    /// Keeps one entry for each shard of this very check, in order. `wanted` is a profile to insist on.
-    pub(super) fn call(&mut self, survey: &Survey<'_>, wanted: Option<Profile>) {
+    /// Keeps one entry for each shard of this very check, in order.
+    pub(super) fn call(&mut self, survey: &Survey<'_>, wanted: &CheckOptions) {
         let mut kept: BTreeMap<usize, Entry> = BTreeMap::new();
         for entry in std::mem::take(&mut self.entries) {
             let twin = kept.get(&entry.shard.index);
@@ -78,11 +79,13 @@ impl Roll {
         let missing = (1..=total).filter(|index| !kept.contains_key(index));
         let missing: Vec<String> = missing.map(|index| format!("{index}/{total}")).collect();
         if let [first, rest @ ..] = &missing[..] {
-            let message = match rest.len() {
-                0 => format!("shard {first} is missing"),
-                more => format!("shard {first} and {} are missing", count(more, "other")),
-            };
-            self.objections.push(objection(message).showing(missing.join(" ")));
+            self.objections.push(match rest.len() {
+                0 => objection(format!("shard {first} is missing")),
+                more => {
+                    objection(format!("shard {first} and {} are missing", count(more, "other")))
+                        .showing(missing.join(" "))
+                }
+            });
         }
         self.entries = kept.into_values().collect();
     }
@@ -93,7 +96,10 @@ fn read(file: &Path) -> Result<(ShardResult, Receipt, Part), String> {
     if file.metadata().is_ok_and(|found| found.len() > MOST_BYTES) {
         return Err("is over the limit of 4 GiB".to_owned());
     }
-    let bytes = std::fs::read(file).map_err(|error| format!("cannot be read: {}", error.kind()))?;
+    let bytes = std::fs::read(file).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => "does not exist".to_owned(),
+        kind => format!("cannot be read: {kind}"),
+    })?;
     let foreign = "is not the JSON of `check --shard`";
     let text = decode(&bytes).ok_or(foreign)?;
     let document = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
@@ -119,7 +125,7 @@ fn read(file: &Path) -> Result<(ShardResult, Receipt, Part), String> {
 
 impl Entry {
     /// Why it is not of the check that the merge was asked for.
-    fn misfit(&self, survey: &Survey<'_>, wanted: Option<Profile>) -> Option<String> {
+    fn misfit(&self, survey: &Survey<'_>, wanted: &CheckOptions) -> Option<String> {
         let has_other_base = self.part.base.as_ref() != survey.before.as_ref().map(|it| &it.id);
         if self.receipt.tree != survey.subject.id {
             let (theirs, ours) = (&self.part.changes, changes(survey));
@@ -133,8 +139,14 @@ impl Entry {
                 .map(|it| it.rev.as_deref().map_or("none", short));
             return Some(format!("has another base: {theirs}, where this check has {ours}"));
         }
-        let wanted = wanted.filter(|wanted| *wanted != self.receipt.profile)?;
-        Some(format!("has the profile {}, not {wanted}", self.receipt.profile))
+        let profile = self.receipt.profile;
+        // A wider one will do, and a large change widens `auto` by itself.
+        if wanted.is_profile_named && profile < wanted.profile {
+            return Some(format!("has the profile {profile}, not {}", wanted.profile));
+        }
+        let [theirs, ours] = [&self.part.named_tiers, &wanted.tiers].map(BTreeSet::from_iter);
+        (!ours.is_empty() && theirs != ours)
+            .then(|| format!("was not run with --tier {}", wanted.tiers.join(" --tier ")))
     }
 
     /// Why it does not add up to a whole with `other`.

@@ -2,7 +2,7 @@
 
 use super::{merge, shards};
 use crate::harness::Project;
-use crate::samples::shell_project;
+use crate::samples::{one_step, shell_project};
 
 /// Merges `odd.json` in place of the second shard.
 #[track_caller]
@@ -16,7 +16,9 @@ fn stops(project: &Project, why: &str) {
 fn a_file_that_is_no_whole_shard_is_no_evidence() {
     let project = shell_project();
     shards(&project, "");
-    stops(&project, "cannot be read");
+    stops(&project, "does not exist");
+    let status = project.json("status").says("the shards do not add up").json;
+    assert_eq!(status["next_actions"].as_array().map(Vec::len), Some(1), "{status}");
     for (making, why) in [
         (":", "is empty"),
         ("head -c 900 ../s2.json", "is cut off"),
@@ -34,6 +36,17 @@ fn a_file_that_is_no_whole_shard_is_no_evidence() {
     project.json("check --merge ../odd.json").is("STOP", &["no_evidence"]);
     project.json("check --merge ../s1.json ../s1.json ../s3.json").is("STOP", &["no_evidence"]);
     project.json("check --merge ../s1.json --shard 1/3").fails_as("usage", 2);
+}
+
+#[test]
+fn a_merge_insists_on_the_profile_and_the_tiers_that_it_is_given() {
+    let project = one_step("check", "true", "profile = 'fast'");
+    project.write("data", "two\n");
+    shards(&project, "--profile fast");
+    merge(&project, "--profile auto").is("STOP", &["no_evidence"; 3]).says("fast, not auto");
+    merge(&project, "--tier shop").is("STOP", &["no_evidence"; 3]).says("not run with --tier shop");
+    shards(&project, "--profile full --tier shop");
+    merge(&project, "--profile auto --tier shop").is("PROCEED", &[]);
 }
 
 #[test]
