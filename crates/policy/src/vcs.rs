@@ -1,5 +1,6 @@
 //! The `[vcs]` table: source control that is not built in.
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -7,6 +8,13 @@ use crate::ConfigError;
 use crate::parse::Source;
 
 const PRESETS: [&str; 3] = ["perforce", "pijul", "unity"];
+
+/// What `export` is given, each with the names that people guess for it.
+const VARIABLES: [(&str, &str); 2] = [
+    ("TRUEGREEN_REV", "rev|revision|commit"),
+    ("TRUEGREEN_OUT", "out|output|dir|dest|destination|folder|target"),
+];
+const HOW_TO_EXPORT: &str = r#"`export` is a shell line that writes the files of "$TRUEGREEN_REV" into the folder "$TRUEGREEN_OUT""#;
 
 /// How the base is read. It has a preset, or both `revision` and `export`, or none of the three.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +52,14 @@ impl VcsConfig {
     }
 }
 
+/// A placeholder that nothing fills. Were it run, the line would write where nobody meant it to.
+fn guessed_in(export: &str) -> Option<&str> {
+    VARIABLES.iter().filter(|(name, _)| !export.contains(name)).find_map(|(_, guesses)| {
+        let guess = Regex::new(&format!(r"(?i)\$?\{{({guesses})\}}|\$({guesses})\b")).ok()?;
+        Some(guess.find(export)?.as_str())
+    })
+}
+
 impl Source<'_> {
     pub(crate) fn vcs(&self, raw: &RawVcs) -> Result<VcsConfig, ConfigError> {
         let lines = [&raw.root, &raw.revision, &raw.export];
@@ -64,10 +80,19 @@ impl Source<'_> {
                 return refusal(
                     line,
                     "[vcs] needs both `revision` and `export`",
-                    "add what is missing",
+                    if raw.export.is_none() {
+                        HOW_TO_EXPORT
+                    } else {
+                        "add a `revision` line that prints the current one"
+                    },
                 );
             }
             _ => {}
+        }
+        if let Some(line) = &raw.export
+            && let Some(guess) = guessed_in(line.get_ref())
+        {
+            return refusal(line, &format!("nothing fills in {guess}"), HOW_TO_EXPORT);
         }
         let preset = raw.preset.as_ref().map(|name| self.one_of("preset", name, &PRESETS));
         let [root, revision, export] = lines.map(|line| Some(line.as_ref()?.get_ref().clone()));
@@ -88,12 +113,21 @@ mod tests {
     }
 
     #[test]
+    fn an_export_may_have_variables_of_its_own() {
+        for line in ["$TOOLS/export", "out=$TRUEGREEN_OUT; x -T {rev} $TRUEGREEN_REV $out"] {
+            assert_eq!(super::guessed_in(line), None);
+        }
+    }
+
+    #[test]
     fn a_table_that_could_not_work_is_refused_at_its_line() {
         for (table, message) in [
             ("preset = 'perfroce'", "unknown preset `perfroce`"),
             ("revision = 'x id'", "needs both `revision` and `export`"),
             ("export = 'x'\npreset = 'pijul'", "both a preset and commands"),
             ("export = ' '\nrevision = 'x'", "is empty"),
+            ("export = 'x -r {rev} {out}'\nrevision = 'x'", "nothing fills in {rev}"),
+            ("export = 'x $TRUEGREEN_REV $OUT/'\nrevision = 'x'", "nothing fills in $OUT"),
             ("ignore = ['a[']", "a["),
             ("timeout = 'soon'", "not a length of time"),
         ] {

@@ -1,5 +1,6 @@
 //! Any other system, through the shell lines of a project's `[vcs]` table.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use truegreen_core::excerpt;
@@ -24,6 +25,11 @@ struct Scripted {
     shell: Program,
 }
 
+struct Printed {
+    answer: String,
+    complaint: Option<String>,
+}
+
 impl Commands {
     pub(super) fn open(&self, shell: Program) -> Box<dyn System> {
         Box::new(Scripted { commands: self.clone(), shell })
@@ -35,7 +41,7 @@ fn failure(line: &str, message: &str) -> Error {
 }
 
 /// As a step is run, so that all that a hanging line has started is ended with it.
-fn run(shell: &Program, line: &str, folder: &Path, env: &[(String, String)]) -> Result<String> {
+fn run(shell: &Program, line: &str, folder: &Path, env: &[(String, String)]) -> Result<Printed> {
     let holder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
     let [answer, log] = ["answer", "log"].map(|name| holder.path().join(name));
     let finished = process::run(&Job {
@@ -49,7 +55,7 @@ fn run(shell: &Program, line: &str, folder: &Path, env: &[(String, String)]) -> 
     })?;
     let text = |file| fs_err::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     match finished.exit_code {
-        Some(0) => Ok(text(answer)?),
+        Some(0) => Ok(Printed { answer: text(answer)?, complaint: some_text(text(log)?) }),
         Some(code) => {
             Err(failure(line, &some_text(text(log)?).unwrap_or(format!("exit code {code}"))))
         }
@@ -59,11 +65,22 @@ fn run(shell: &Program, line: &str, folder: &Path, env: &[(String, String)]) -> 
     }
 }
 
+fn names_in(folder: &Path) -> Result<Vec<OsString>> {
+    fs_err::read_dir(folder)?.map(|found| Ok(found?.file_name())).collect()
+}
+
+/// Whether an export's one folder stands for the checkout's top, as an archive's prefix does.
+fn is_wrapper(exported: &Path, top: &Path) -> bool {
+    let is_at_top = |name: &OsStr| top.join(name).exists();
+    !exported.file_name().is_some_and(is_at_top)
+        && names_in(exported).is_ok_and(|names| names.iter().any(|name| is_at_top(name)))
+}
+
 impl Scripted {
     fn top(&self) -> Result<PathBuf> {
         let project = &self.shell.root;
         let Some(line) = &self.commands.root else { return Ok(project.clone()) };
-        let told = run(&self.shell, line, project, &[])?;
+        let told = run(&self.shell, line, project, &[])?.answer;
         let top = some_text(&told).and_then(|top| project.join(top).canonicalize().ok());
         top.filter(|top| project.starts_with(top)).ok_or_else(|| {
             failure(line, &format!("it printed `{}`, which does not hold the project", told.trim()))
@@ -74,11 +91,14 @@ impl Scripted {
 impl System for Scripted {
     fn current(&self) -> Result<Option<String>> {
         let line = &self.commands.revision;
-        match some_text(run(&self.shell, line, &self.top()?, &[])?) {
-            Some(told) if told.contains('\n') => {
+        let Printed { answer, complaint } = run(&self.shell, line, &self.top()?, &[])?;
+        match (some_text(answer), complaint) {
+            (Some(told), _) if told.contains('\n') => {
                 Err(failure(line, "it printed more than one line"))
             }
-            revision => Ok(revision),
+            // A pipeline succeeds though its first program is missing.
+            (None, Some(complaint)) => Err(failure(line, &complaint)),
+            (revision, _) => Ok(revision),
         }
     }
 
@@ -88,11 +108,16 @@ impl System for Scripted {
         fs_err::create_dir(&whole)?;
         let env = [("TRUEGREEN_REV", revision.to_owned()), ("TRUEGREEN_OUT", word(&whole))];
         run(&self.shell.patient(), line, &top, &env.map(|(name, value)| (name.to_owned(), value)))?;
-        if fs_err::read_dir(&whole)?.next().is_none() {
-            return Err(failure(
-                line,
-                &format!("it wrote no file of {revision} to $TRUEGREEN_OUT"),
-            ));
+        let fault = match names_in(&whole)?.as_slice() {
+            [] => Some(format!("it wrote no file of {revision} to $TRUEGREEN_OUT")),
+            [only] if is_wrapper(&whole.join(only), &top) => Some(format!(
+                "it wrote the files to $TRUEGREEN_OUT/{}, and they belong in $TRUEGREEN_OUT itself",
+                only.display()
+            )),
+            _ => None,
+        };
+        if let Some(fault) = fault {
+            return Err(failure(line, &fault));
         }
         let own = whole.join(self.shell.root.strip_prefix(&top).unwrap_or(Path::new("")));
         if own.is_dir() {

@@ -110,7 +110,9 @@ fn a_command_that_fails_hangs_or_writes_nothing_is_an_error_that_names_it() {
             "sleep 600\"\ntimeout = '1s'",
             "`sleep 600` gave no answer within 1 s",
         ),
+        ("cat revisions/current", "absent-vcs id | head -1", "absent-vcs: "),
         ("cp -R", "true", "wrote no file"),
+        ("export = 'cp -R", r#"export = 'mkdir -p "$TRUEGREEN_OUT/top/my shop" #"#, "/top, and"),
         ("echo \"$OUTSIDE\"", "echo /nowhere", "does not hold the project"),
     ] {
         let project = with_commands();
