@@ -34,7 +34,9 @@ pub(crate) struct Reading {
 impl Reading {
     pub(crate) fn of(survey: &Survey<'_>, policy: &Policy) -> Result<Self> {
         let (change, after) = (&survey.change, &survey.subject);
-        let Some(before) = survey.before.as_ref().filter(|_| !change.files.is_empty()) else {
+        // Subversion's ignore lists can change though no file does.
+        let may_differ = !change.files.is_empty() || survey.project.vcs().is_some();
+        let Some(before) = survey.before.as_ref().filter(|_| may_differ) else {
             return Ok(Self::default());
         };
         let code = truegreen_syntax::gather(change, before, after);

@@ -223,9 +223,9 @@ impl Task {
         let own: Option<Self> =
             project.store().read(Shelf::State, &record_name(position.branch.as_deref()))?;
         let is_detached = position.branch.is_none() && project.git().is_some();
-        let Some(repository) = project.repository().filter(|_| own.is_none() || is_detached) else {
+        if own.is_some() && !is_detached {
             return Ok(own);
-        };
+        }
         let mut candidates: Vec<Self> =
             Self::all(project).into_iter().map(|(_, task)| task).collect();
         candidates.retain(|task| {
@@ -234,11 +234,15 @@ impl Task {
         });
         candidates.sort_by(|a, b| b.began_at.cmp(&a.began_at));
         for task in candidates {
-            let descends = match (task.rev_in(project), &position.head) {
+            let descends = match (project.repository(), task.rev_in(project), &position.head) {
+                // A task that keeps its whole tree outlives its source control.
+                (None, ..) => task.system.is_some(),
                 // Where Git does not make the commits, rewriting them is part of everyday work.
-                _ if repository.writer().is_some() => true,
-                (Some(rev), Some(head)) => repository.is_ancestor(rev, head).unwrap_or(false),
-                (rev, _) => rev.is_none(),
+                (Some(repository), ..) if repository.writer().is_some() => true,
+                (Some(repository), Some(rev), Some(head)) => {
+                    repository.is_ancestor(rev, head).unwrap_or(false)
+                }
+                (_, rev, _) => rev.is_none(),
             };
             if descends {
                 return Ok(Some(Self { branch: position.branch.clone(), ..task }));

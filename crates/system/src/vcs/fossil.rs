@@ -56,7 +56,8 @@ impl System for Fossil {
     }
 
     fn sight(&self) -> Result<Sight> {
-        let tracked = self.0.list(&["ls"], '\n')?;
+        // `fossil ls` would write what it finds on the disk to the checkout's database.
+        let tracked = self.rows("SELECT pathname FROM vfile")?;
         Ok(Sight::Only([tracked, self.0.list(&["extras", "--dotfiles"], '\n')?].concat()))
     }
 

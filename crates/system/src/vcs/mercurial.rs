@@ -10,7 +10,7 @@ use crate::Result;
 pub(super) const KIND: Kind = Kind {
     name: "Mercurial",
     program: "hg",
-    markers: &[".hg/requires"],
+    markers: &[".hg/requires", ".hg/store"],
     preset: None,
     ignore_files: &[".hgignore"],
     open: |hg| {
@@ -24,6 +24,9 @@ const FIELDS: &str =
 
 /// The bookmarks that stand for the main line, where the named branch is always `default`.
 const MAIN_BOOKMARKS: &str = "present(bookmark('re:^(@|main|master)$'))";
+
+const NO_PARENT: &str = "the working directory stands on none of the repository's revisions; \
+    see `hg verify`, or choose one with `hg update`";
 
 struct Mercurial(Program);
 
@@ -43,8 +46,17 @@ impl Mercurial {
 }
 
 impl System for Mercurial {
+    /// Mercurial answers for a damaged checkout as it does for a new one, with at most a warning.
     fn current(&self) -> Result<Option<String>> {
-        self.node(".")
+        let current = self.node(".")?;
+        if current.is_none() {
+            let warnings = self.0.output(&["log", "--rev", "."])?.stderr;
+            let is_lost = String::from_utf8_lossy(&warnings).contains("unknown working parent");
+            if is_lost || self.node("tip")?.is_some() {
+                return Err(self.0.failure(&["parents"], NO_PARENT));
+            }
+        }
+        Ok(current)
     }
 
     fn export(&self, revision: &str, folder: &Path) -> Result<()> {

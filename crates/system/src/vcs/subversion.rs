@@ -13,7 +13,7 @@ use crate::{Result, os_path, remove_tree};
 pub(super) const KIND: Kind = Kind {
     name: "Subversion",
     program: "svn",
-    markers: &[".svn/wc.db"],
+    markers: &[".svn/wc.db", ".svn/pristine"],
     preset: None,
     ignore_files: &["svn:ignore", "svn:global-ignores"],
     open: |svn| Box::new(Subversion(svn.with_flags(&["--non-interactive"]))),
@@ -21,8 +21,9 @@ pub(super) const KIND: Kind = Kind {
 
 struct Subversion(Program);
 
-/// An id taken apart. It is `7`; or `7@trunk`, for another path than the working copy's; or
-/// `5:7+digest`, for a working copy whose files are at several revisions, as after any commit.
+/// An id taken apart. The server's are `7`, or `7@trunk` for another path than the working copy's.
+/// A working copy's is `7+digest`, or `5:7+digest` when its files are at several revisions. It is
+/// never a bare number, since committing a deletion leaves every other file's number as it was.
 struct Id<'a> {
     lowest: u64,
     highest: u64,
@@ -48,6 +49,15 @@ impl Subversion {
 
     fn info(&self, item: &str) -> Result<String> {
         Ok(self.0.text(&["info", "--show-item", item])?.trim().to_owned())
+    }
+
+    /// A refusal means "no such thing" only from a server that answers.
+    fn ask_server(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let answer = self.0.maybe(arguments)?;
+        if answer.is_none() {
+            self.0.text(&["info", "-rHEAD"])?;
+        }
+        Ok(answer)
     }
 
     fn id<'a>(&self, id: &'a str) -> Result<Id<'a>> {
@@ -123,20 +133,21 @@ impl System for Subversion {
             Some(format!("{number} {}{path}", state.get("switched")))
         })?;
         let numbers = versioned.iter().filter_map(|it| it.split(' ').next()?.parse::<u64>().ok());
-        Ok(match numbers.clone().min().zip(numbers.max()) {
-            None | Some((_, 0)) => None,
-            Some((lowest, highest)) if lowest == highest => Some(highest.to_string()),
-            Some((lowest, highest)) => {
-                Some(format!("{lowest}:{highest}+{}", &digest(&versioned)[..8]))
-            }
-        })
+        let range = match numbers.clone().min().zip(numbers.max()) {
+            None | Some((_, 0)) => return Ok(None),
+            Some((lowest, highest)) if lowest == highest => highest.to_string(),
+            Some((lowest, highest)) => format!("{lowest}:{highest}"),
+        };
+        let held = digest(versioned.iter().chain([&self.info("relative-url")?]));
+        Ok(Some(format!("{range}+{}", &held[..8])))
     }
 
     fn export(&self, revision: &str, folder: &Path) -> Result<()> {
         if self.is_current(revision)? {
             return self.export_base(revision, folder);
         }
-        if revision.contains('+') {
+        let Id { lowest, highest, .. } = self.id(revision)?;
+        if lowest != highest {
             return Err(self
                 .0
                 .failure(&["export"], &format!("the mix of revisions {revision} is gone")));
@@ -157,7 +168,7 @@ impl System for Subversion {
 
     fn fingerprint(&self, revision: &str) -> Result<String> {
         let info = self.0.xml(&["info", "--xml"])?;
-        // A mix cannot be exported again, so it must still be found after a switch.
+        // What a working copy held must still be found after a switch.
         let url = if revision.contains('+') { "" } else { info.text_of("url") };
         Ok([revision, info.text_of("uuid"), url].join(" "))
     }
@@ -204,13 +215,13 @@ impl History for Subversion {
         match name.strip_prefix("^/") {
             _ if name == "BASE" || name == head => Ok(Some(head)),
             _ if name.contains(['+', '@']) => Ok(Id::of(name).map(|_| name.to_owned())),
-            Some(_) if self.0.maybe(&["info", name])?.is_none() => Ok(None),
+            Some(_) if self.ask_server(&["info", name])?.is_none() => Ok(None),
             Some(_) if self.info("relative-url")? == name => Ok(Some(head)),
             Some(path) => self.fork_from(path, &head),
             None => {
                 let url = self.info("repos-root-url")?;
                 let target = if name == "PREV" || name == "COMMITTED" { "." } else { &url };
-                self.0.maybe(&["info", "--show-item", "revision", "-r", name, target])
+                self.ask_server(&["info", "--show-item", "revision", "-r", name, target])
             }
         }
     }

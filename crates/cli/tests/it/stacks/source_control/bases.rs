@@ -80,6 +80,7 @@ fn rewriting_or_replacing_the_history_launders_nothing() {
         (MERCURIAL, ":", "hg commit -q --amend -m Again"),
         (MERCURIAL, ":", "hg branch -q work && hg commit -q --amend -m Again"),
         (MERCURIAL, ":", "hg commit -qm Tax -u other"),
+        (MERCURIAL, ":", "rm -r .hg"),
         (
             MERCURIAL,
             ":",
@@ -118,6 +119,18 @@ fn what_subversion_has_moved_is_not_in_the_base() {
 }
 
 #[test]
+fn a_deletion_that_subversion_has_committed_is_no_part_of_the_revision_before() {
+    require_all!("svn");
+    let project = SUBVERSION.adopt(shop());
+    project.sh("svn update -q && svn rm -q tests/test_shop.py && svn commit -qm Drop");
+    for then in [":", "svn update -q"] {
+        project.sh(then);
+        project.json("audit").is("PROCEED", &[]);
+        project.json("audit --base 2").has_base("2", "explicit").says("was removed");
+    }
+}
+
+#[test]
 fn what_subversion_has_merged_from_the_trunk_is_in_the_base() {
     require_all!("svn");
     let project = under(&SUBVERSION);
@@ -132,8 +145,9 @@ fn translated_line_ends_and_keywords_are_no_change() {
     let mercurial = r"printf '[extensions]\neol=\n[eol]\nnative=CRLF\n' >.hg/hgrc
         printf '[patterns]\nnotes = native\n' >.hgeol";
     let subversion = "svn add -q notes && svn propset -q svn:eol-style CRLF notes && svn propset -q svn:keywords 'Id URL Date' notes";
-    let breezy =
-        r"mkdir -p ~/.config/breezy && printf '[name notes]\neol = crlf\n' >~/.config/breezy/rules";
+    // Breezy 3.3 crashes on committing a translated file that is over three seconds old.
+    let breezy = r"touch -t 203701010000 notes && mkdir -p ~/.config/breezy
+        printf '[name notes]\neol = crlf\n' >~/.config/breezy/rules";
     for (system, translate) in [
         (MERCURIAL, mercurial),
         (MERCURIAL, r"printf '[extensions]\nkeyword=\n[keyword]\nnotes=\n' >.hg/hgrc"),
@@ -171,6 +185,22 @@ fn a_workflow_sees_no_edit_in_the_repository_or_in_what_was_always_ignored() {
     project.sh("rm built.py && touch hidden.py");
     MERCURIAL.ignore(&project, "hidden.py");
     assert_eq!(edits(), [".hgignore", "hidden.py", "src/tax"]);
+}
+
+#[test]
+fn an_ignore_rule_that_cannot_be_followed_is_not_taken_for_harmless() {
+    require_all!("hg");
+    let project = under(&MERCURIAL);
+    project.write(".hgignore", "^(?!src|cases).*py$\n");
+    project.json("audit").is("REVIEW", &["policy_changed"]).says("cannot be told");
+}
+
+#[test]
+fn what_only_subversions_properties_hide_is_a_change() {
+    require_all!("svn");
+    let project = SUBVERSION.adopt(shop());
+    project.sh("touch rates.py && svn propset -q svn:global-ignores rates.py .");
+    project.json("audit").is("REVIEW", &["policy_changed"]).says("such as rates.py");
 }
 
 #[test]

@@ -130,6 +130,7 @@ impl System {
         let start = project.json("begin").at("/task/rev").to_owned();
         project.edit(STORY.new.edit.0, STORY.new.edit.1, STORY.new.edit.2);
         project.edit(STORY.skip.0, STORY.skip.1, STORY.skip.2);
+        self.reading(&project, "audit").is("REVIEW", &["check_weakened"]);
         project.sh(self.commit);
         assert_eq!(project.json("begin").json["task"]["opened"], false);
         assert_eq!(project.json("status").code, 4);
@@ -206,6 +207,22 @@ fn a_missing_program_and_what_needs_git_are_named() {
     require_all!("hg", "svn", "fossil", "brz", "darcs", "jj");
     for system in [MERCURIAL, SUBVERSION, FOSSIL, BREEZY, DARCS, JUJUTSU] {
         system.is_missed_and_is_no_git();
+    }
+}
+
+#[test]
+fn a_damaged_checkout_is_an_error_and_never_a_new_one() {
+    require_all!("hg", "svn");
+    for (system, damage, arguments, message) in [
+        (MERCURIAL, "rm .hg/dirstate", "audit", "none of the repository's revisions"),
+        (MERCURIAL, "rm .hg/store/00changelog.*", "audit", "none of the repository's revisions"),
+        (MERCURIAL, "rm .hg/requires", "audit", "`hg log` failed"),
+        (SUBVERSION, "rm .svn/wc.db", "audit", "`svn "),
+        (SUBVERSION, "rm -rf ../server", "audit --base 1", "`svn info` failed"),
+    ] {
+        let project = system.adopt(shop());
+        project.sh(damage);
+        project.json(arguments).fails_as("source_control", 2).says(message);
     }
 }
 
