@@ -88,6 +88,9 @@ pub struct PlannedTier {
     pub root: String,
     pub selected_because: String,
     pub steps: Vec<Step>,
+    /// The folder of the build's output that is sized, from the tier's root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub artifacts: Option<String>,
 }
 
 /// Evidence that is optional and absent.

@@ -29,5 +29,7 @@ pub(crate) fn tier_lines(tier: &PlannedTier) -> Vec<String> {
             inline(&step.run)
         )
     }));
+    let output = tier.artifacts.iter().map(|folder| format!("builds into {}", inline(folder)));
+    lines.extend(output.map(|words| format!("  {}", paint(DIM, words))));
     lines
 }

@@ -34,6 +34,7 @@ fn a_doubled_vite_bundle_is_a_review_that_names_the_file() {
     let doubled = project.check().is("REVIEW", &["artifact_size"]);
     assert!(doubled.at("/violations/0/message").contains("assets/index.js"));
     assert_eq!(doubled.at("/violations/0/threshold"), "> 10% change");
+    project.run("check --dry-run").says("builds into dist");
 }
 
 fn bundling() -> Project {

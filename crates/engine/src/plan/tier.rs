@@ -202,6 +202,7 @@ impl Tier {
             root: if self.root.is_empty() { ".".to_owned() } else { self.root.clone() },
             selected_because: self.selected_because.clone(),
             steps: self.steps.iter().map(|found| found.step.clone()).collect(),
+            artifacts: self.artifacts.as_ref().map(|output| output.dir.clone()),
         }
     }
 }
