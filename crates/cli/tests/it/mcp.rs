@@ -73,7 +73,7 @@ fn only_the_tools_that_change_nothing_say_so() {
 fn the_server_outlives_bad_input_and_a_project_that_cannot_be_checked() {
     let project = Project::folder(&[]);
     let mut client = Client::new(&project);
-    client.call("check", json!({})).fails_as("no_steps", 1).says("hint: Python");
+    client.call("check", json!({})).fails_as("no_steps", 1).says("hint: a supported toolchain");
     project.write("truegreen.toml", "[tier\n");
     client.call("ask", json!({"question": "ok?"})).fails_as("config", 1).says("truegreen.toml");
     for (tool, arguments, words) in [
