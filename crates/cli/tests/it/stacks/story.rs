@@ -56,6 +56,8 @@ impl Story<'_> {
         let undo = |(path, from, to): Edit<'_>| apply((path, to, from));
         undo(self.skip);
         assert!(!succeeds(), "{}", broken.stdout);
+        // Some build tools tell a file's age only to the second.
+        std::thread::sleep(std::time::Duration::from_secs(1));
         undo(self.new.edit);
         assert!(succeeds(), "{}", broken.stdout);
         green
