@@ -8,8 +8,8 @@ mod javascript_lint;
 mod jvm;
 mod python;
 mod rust;
-mod web;
 mod scripting;
+mod web;
 
 use crate::table::Dialect::Regex;
 use crate::table::Kind::{Ceiling, Excludes, Filter, Floor, Includes, Lax, Waives};
