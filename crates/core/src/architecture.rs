@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
+
+use crate::paths;
 
 /// The `[architecture]` table of one config.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -48,7 +50,7 @@ impl Pattern {
     }
 
     fn new(written: &str, stem: String) -> Result<Self, globset::Error> {
-        let matcher = GlobBuilder::new(&stem).literal_separator(true).build()?.compile_matcher();
+        let matcher = paths::glob(&stem)?.compile_matcher();
         Ok(Self { written: written.to_owned(), stem, matcher })
     }
 

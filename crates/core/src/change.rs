@@ -31,6 +31,15 @@ impl FileChange {
             Self::Added(path) | Self::Edited(path) | Self::Renamed { to: path, .. } => Some(path),
         }
     }
+
+    /// Where the file is now, or else where it was.
+    pub fn path(&self) -> &str {
+        let (Self::Added(path)
+        | Self::Deleted(path)
+        | Self::Edited(path)
+        | Self::Renamed { to: path, .. }) = self;
+        path
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -39,13 +48,22 @@ pub struct Change {
 }
 
 impl Change {
+    /// Each file's path at the base and then its path now, so an edited file comes twice.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().flat_map(|file| [file.before(), file.after()]).flatten()
+    }
+
+    /// The old and the new path of each file that moved.
+    pub fn moves(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().filter_map(|file| match file {
+            FileChange::Renamed { from, to } => Some((from.as_str(), to.as_str())),
+            _ => None,
+        })
+    }
+
     /// Where a file of the base is now.
     pub fn follow<'a>(&'a self, base_path: &'a str) -> &'a str {
-        let moved = self.files.iter().find_map(|file| match file {
-            FileChange::Renamed { from, to } if from == base_path => Some(to.as_str()),
-            _ => None,
-        });
-        moved.unwrap_or(base_path)
+        self.moves().find(|(from, _)| *from == base_path).map_or(base_path, |(_, to)| to)
     }
 }
 

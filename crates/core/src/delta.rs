@@ -73,6 +73,9 @@ impl Figures {
 }
 
 impl Delta {
+    /// What a delta is `against` where there is no baseline.
+    pub const BASE: &str = "base";
+
     pub(crate) fn new(metric: Metric, bounds: Bounds, reference: f64, current: f64) -> Self {
         let difference = current - reference;
         let change = match metric.unit() {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::facts::{Audit, TestRef};
 use crate::mutation::Trial;
 use crate::touched::Touched;
-use crate::{Artifacts, Change, Coverage, Finding, Metric, NotMeasured, Report, Step};
+use crate::{Artifacts, Change, Coverage, Finding, Metric, NotMeasured, Report, Step, TestResult};
 
 #[derive(Debug, Clone, Default)]
 pub struct Evidence {
@@ -25,6 +25,13 @@ pub struct Evidence {
     pub rewritten: Vec<String>,
     pub notes: Vec<String>,
     pub not_measured: Vec<NotMeasured>,
+}
+
+impl Evidence {
+    /// Those of every tier.
+    pub fn steps(&self) -> impl Iterator<Item = &StepEvidence> {
+        self.tiers.iter().flat_map(|tier| &tier.steps)
+    }
 }
 
 /// What reading the change showed.
@@ -148,6 +155,13 @@ pub struct StepEvidence {
     pub renamed: BTreeMap<String, String>,
 }
 
+impl StepEvidence {
+    /// The id that a test of the base has now.
+    pub fn id_now<'a>(&'a self, base_test: &'a TestResult) -> &'a str {
+        self.renamed.get(&base_test.id).unwrap_or(&base_test.id)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StepRun {
     pub ending: Ending,
@@ -218,6 +232,11 @@ impl BaseRun {
             Self::Trusted(run) | Self::Doubted { run, .. } => Some(run),
             Self::Unknown { .. } => None,
         }
+    }
+
+    /// Empty where the base is unknown.
+    pub fn tests(&self) -> &[TestResult] {
+        self.run().map_or(&[], |run| &run.report.tests)
     }
 
     /// The run, if its failures can be believed; otherwise why not.

@@ -8,11 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::{TestResult, plain};
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+use crate::{TestResult, pattern, plain};
 
 static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -87,7 +87,7 @@ impl Finding {
         Self { tier: Some(tier.to_owned()), ..self }
     }
 
-    pub fn breaching(self, breach: Breach) -> Self {
+    pub(crate) fn breaching(self, breach: Breach) -> Self {
         Self { breach: Some(Box::new(breach)), ..self }
     }
 

@@ -1,5 +1,7 @@
 //! Project paths: from the project's root, with forward slashes. The root is the empty string.
 
+use globset::{Glob, GlobBuilder};
+
 pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
@@ -10,6 +12,11 @@ pub fn name(path: &str) -> &str {
 
 pub fn extension(path: &str) -> &str {
     name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// A glob over paths, in which only `**` crosses a slash.
+pub fn glob(text: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(text).literal_separator(true).build()
 }
 
 /// Joins two paths, resolving `.` and `..`. A way out of the root is kept.

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How long a step may take when its definition sets no limit.
-pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
 /// Declared in the order in which a tier's detected steps run.
 #[derive(

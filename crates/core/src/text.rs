@@ -1,5 +1,7 @@
 //! Small helpers for text that every crate needs to treat alike.
 
+use regex::Regex;
+
 /// A hex digest of the fields. Each is length-prefixed, so no two lists share one.
 pub fn digest<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> String {
     let mut hasher = blake3::Hasher::new();
@@ -14,6 +16,20 @@ pub fn digest<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> String {
 /// "1 test", "2 tests".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a.py", or "a.py and 2 more files".
+pub fn some_files(paths: &[impl AsRef<str>]) -> String {
+    match paths {
+        [] => String::new(),
+        [only] => only.as_ref().to_owned(),
+        [first, more @ ..] => format!("{} and {}", first.as_ref(), count(more.len(), "more file")),
+    }
+}
+
+/// Compiles a regular expression that is written in our own source.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
 }
 
 /// Decodes a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark.

@@ -34,6 +34,13 @@ pub struct Verdict {
     pub shard: Option<ShardResult>,
 }
 
+impl Verdict {
+    /// The violations that nobody has accepted.
+    pub fn open_violations(&self) -> impl Iterator<Item = &Violation> + Clone {
+        self.violations.iter().filter(|violation| violation.accepted.is_none())
+    }
+}
+
 /// One part of a check that was split, for `check --merge`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ShardResult {

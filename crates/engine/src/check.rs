@@ -97,13 +97,7 @@ impl Engine {
         Ok(truegreen_core::Plan {
             schema: SCHEMA,
             profile: plan.profile,
-            changed_files: survey
-                .change
-                .files
-                .iter()
-                .filter_map(|file| file.after().or(file.before()))
-                .map(str::to_owned)
-                .collect(),
+            changed_files: survey.change.files.iter().map(|file| file.path().to_owned()).collect(),
             tiers: plan.tiers.iter().map(|tier| tier.described()).collect(),
             notes: survey
                 .notes

@@ -6,9 +6,8 @@ use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Diagnostic, Location, Report, Scope, TestResult, TestStatus, plain};
+use truegreen_core::{Diagnostic, Location, Report, Scope, TestResult, TestStatus, pattern, plain};
 
-use crate::libtest::pattern;
 use crate::stream::Fault;
 use crate::stream::xml::{self, Element, Visitor};
 use crate::{ReadError, decoded};

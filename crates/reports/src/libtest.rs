@@ -8,16 +8,12 @@ use std::io::{BufRead, Read};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Location, Report, Scope, TestResult, TestStatus};
+use truegreen_core::{Location, Report, Scope, TestResult, TestStatus, pattern};
 
 use crate::cargo::{self, Message};
 use crate::{ReadError, decoded};
 
 const MOST_OUTPUT_BYTES: usize = 64 * 1024;
-
-pub(crate) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 static TOTALS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"test result: [A-Za-z]+\. ([0-9]+) passed; ([0-9]+) failed; ([0-9]+) ignored")

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::Files;
 use truegreen_core::paths::{extension, folder as folder_of, join};
+use truegreen_core::{Files, pattern};
 
 use crate::layout::{is_inside, paths_under};
 use crate::{Detected, DetectedTier};
@@ -19,10 +19,6 @@ const SCANNED: [&str; 22] = [
 
 static WAY_OUT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:\.\./)+[0-9A-Za-z_@][0-9A-Za-z_@./-]*"));
-
-pub(crate) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 /// What a project says of itself and of the others of its ecosystem.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! A step of a plan, with its runner and all else that detection knows of it.
 
-use globset::{GlobBuilder, GlobSet};
-use truegreen_core::{Step, StepKind};
+use globset::GlobSet;
+use truegreen_core::{Step, StepKind, paths};
 
 use crate::Runner;
 use crate::narrow::share::Share;
@@ -92,9 +92,8 @@ impl ToolStep {
 
     /// Matches the reports that the step writes into the tier's root.
     pub fn report_paths(&self) -> GlobSet {
-        let globs = self.reports.iter().filter_map(|glob| {
-            GlobBuilder::new(glob.trim_start_matches("./")).literal_separator(true).build().ok()
-        });
+        let globs =
+            self.reports.iter().filter_map(|glob| paths::glob(glob.trim_start_matches("./")).ok());
         GlobSet::new(globs).unwrap_or_default()
     }
 

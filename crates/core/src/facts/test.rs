@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Span, Term, Token};
+use super::{Check, Span, Term, TestRef, Token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TestKind {
@@ -30,6 +30,16 @@ pub struct Test {
 impl Test {
     pub fn name(&self) -> &str {
         self.names.last().map_or("", String::as_str)
+    }
+
+    /// What is enough to find it again, given its file.
+    pub fn reference(&self, path: &str) -> TestRef {
+        TestRef {
+            path: path.to_owned(),
+            names: self.names.clone(),
+            kind: self.kind,
+            span: self.span,
+        }
     }
 }
 

@@ -15,17 +15,8 @@ struct BaseTests<'a> {
 
 impl<'a> BaseTests<'a> {
     fn of(step: &'a StepEvidence) -> Self {
-        let mut base = Self { step, by_id: HashMap::new() };
-        base.by_id = base.all().map(|test| (base.id_now(test), test)).collect();
-        base
-    }
-
-    fn all(&self) -> impl Iterator<Item = &'a TestResult> + use<'a> {
-        self.step.base.run().into_iter().flat_map(|run| &run.report.tests)
-    }
-
-    fn id_now(&self, test: &'a TestResult) -> &'a str {
-        self.step.renamed.get(&test.id).unwrap_or(&test.id)
+        let by_id = step.base.tests().iter().map(|test| (step.id_now(test), test));
+        Self { step, by_id: by_id.collect() }
     }
 
     /// Whether the base run would have listed `test`, had it existed.
@@ -62,10 +53,15 @@ pub(super) fn enter(tier: &str, step: &StepEvidence, ledger: &mut Ledger) -> Vec
     let base = BaseTests::of(step);
     let tests = &step.run.report.tests;
     let entry = |id: &str| TestRef { tier: tier.to_owned(), id: id.to_owned() };
-    let failed_at_base: Vec<&TestResult> = base.all().filter(|test| !test.is_case()).collect();
+    let failed_at_base: Vec<&TestResult> =
+        step.base.tests().iter().filter(|test| !test.is_case()).collect();
     let ids: HashSet<&str> = tests.iter().map(|test| test.id.as_str()).collect();
-    let mut absent: Vec<&TestResult> =
-        base.all().filter(|test| test.is_case() && !ids.contains(base.id_now(test))).collect();
+    let mut absent: Vec<&TestResult> = step
+        .base
+        .tests()
+        .iter()
+        .filter(|test| test.is_case() && !ids.contains(step.id_now(test)))
+        .collect();
 
     let mut findings = Vec::new();
     let mut parents = Vec::new();
@@ -92,7 +88,7 @@ pub(super) fn enter(tier: &str, step: &StepEvidence, ledger: &mut Ledger) -> Vec
             TestStatus::Skipped if !test.is_case() => {
                 let enclosed = absent.extract_if(.., |other| test.encloses(other));
                 let ran_before = enclosed.filter(|other| other.status != TestStatus::Skipped);
-                ledger.newly_skipped.extend(ran_before.map(|other| entry(base.id_now(other))));
+                ledger.newly_skipped.extend(ran_before.map(|other| entry(step.id_now(other))));
                 continue;
             }
             TestStatus::Skipped if was.is_some_and(|was| was != TestStatus::Skipped) => {
@@ -115,7 +111,7 @@ pub(super) fn enter(tier: &str, step: &StepEvidence, ledger: &mut Ledger) -> Vec
                     Err(how) => {
                         let lost = blocked.iter().filter(|test| test.status != TestStatus::Skipped);
                         let lost: Vec<TestRef> =
-                            lost.map(|test| entry(base.id_now(test))).collect();
+                            lost.map(|test| entry(step.id_now(test))).collect();
                         let finding = broke(tier, test, &how, lost.len());
                         ledger.broke.extend(if lost.is_empty() {
                             vec![entry(&test.id)]

@@ -1,12 +1,11 @@
 //! Follows each base test of a step through the replay and the change's own run.
 
-use std::collections::HashMap;
-
-use super::origin::{defines, fate_of};
+use super::origin::fate_of;
+use super::replay::{ById, Replay, by_id, has_other_cases};
 use crate::facts::{Fate, TestFate};
 use crate::{
-    Ending, Evidence, FileChange, Finding, NotMeasured, Replayed, Rule, Scope, StepEvidence,
-    StepKind, TestResult, TestStatus, Weight, count,
+    Ending, Evidence, Finding, NotMeasured, Rule, Scope, StepEvidence, StepKind, TestResult,
+    TestStatus, Weight, count,
 };
 
 /// A base test that does not hold on the new code, or that no longer runs.
@@ -39,27 +38,21 @@ pub(super) enum Outcome {
     CannotRun,
 }
 
-/// How a base test did in the replay.
-enum Replay<'a> {
-    /// It passed, was skipped, or was not run because it could not differ.
-    Held,
-    Failed(&'a str),
-    /// It did not load, or get as far as a check.
-    CannotRun(&'a str),
-    CannotCompile(&'a str),
+/// What the change's own run has of a base test, other than a failure.
+#[derive(Clone, Copy, PartialEq)]
+enum Presence {
+    Runs,
+    Skipped,
+    Absent,
 }
 
 pub(super) struct StepView<'a> {
     evidence: &'a Evidence,
     tier: &'a str,
     step: &'a StepEvidence,
-    now: HashMap<&'a str, &'a TestResult>,
-    replayed: HashMap<&'a str, &'a TestResult>,
+    now: ById<'a>,
+    replayed: ById<'a>,
     has_new_tests: bool,
-}
-
-fn by_id(tests: &[TestResult]) -> HashMap<&str, &TestResult> {
-    tests.iter().map(|test| (test.id.as_str(), test)).collect()
 }
 
 impl<'a> StepView<'a> {
@@ -93,22 +86,24 @@ impl<'a> StepView<'a> {
             tests.filter(|test| test.status != TestStatus::Skipped && self.step.run.is_complete())
         {
             let replayed = self.replayed.get(test.id.as_str()).copied();
-            let now = self
-                .now
-                .get(self.step.renamed.get(&test.id).unwrap_or(&test.id).as_str())
-                .map(|test| test.status);
+            let now = self.now.get(self.step.id_now(test)).map(|test| test.status);
             // A failure that shows is the ledger's business, and a parent's is its subtests'.
             let shows = now == Some(TestStatus::Failed)
                 || (now.is_none() && failed_suites.iter().any(|suite| suite.encloses(test)));
             if shows || replayed.is_some_and(|replayed| replayed.scope == Scope::Parent) {
                 continue;
             }
-            let runs = matches!(now, Some(TestStatus::Passed | TestStatus::Flaky));
-            match self.replay_of(test, replayed) {
+            let presence = match now {
+                None => Presence::Absent,
+                Some(TestStatus::Skipped) => Presence::Skipped,
+                Some(_) => Presence::Runs,
+            };
+            let replay = self.step.replay.as_ref();
+            match replay.map_or(Replay::Held, |run| Replay::of(test, run, &self.replayed)) {
                 // A step that ran no test at all is a gap, and is told as one.
-                Replay::Held if runs || !test.is_case() || has_run_none => {}
-                Replay::Held => losses.extend(self.silenced(test, now.is_some())),
-                replay => match self.lost(replayed.unwrap_or(test), &replay, runs, now.is_some()) {
+                Replay::Held if presence == Presence::Runs || !test.is_case() || has_run_none => {}
+                Replay::Held => losses.extend(self.silenced(test, presence)),
+                replay => match self.lost(replayed.unwrap_or(test), &replay, presence) {
                     Some(loss) => losses.push(loss),
                     None => excused += 1,
                 },
@@ -122,63 +117,6 @@ impl<'a> StepView<'a> {
             ));
         }
         losses
-    }
-
-    fn replay_of(&self, test: &TestResult, replayed: Option<&'a TestResult>) -> Replay<'a> {
-        let Some(Replayed { run, suites, bad_calls, set_aside }) = &self.step.replay else {
-            return Replay::Held;
-        };
-        match replayed {
-            Some(result) if result.status != TestStatus::Failed => Replay::Held,
-            Some(result) if bad_calls.contains(&result.id) || !result.is_case() => {
-                Replay::CannotRun(result.message())
-            }
-            Some(result) => Replay::Failed(result.message()),
-            None if !test.is_case()
-                || suites.as_ref().is_some_and(|suites| !suites.contains(&test.suite)) =>
-            {
-                Replay::Held
-            }
-            None => {
-                let error = set_aside.iter().find(|(source, _)| defines(source, test));
-                let suite = run.report.failures().find(|suite| suite.encloses(test));
-                let is_cut_short = !run.is_complete();
-                if let Some((_, error)) = error {
-                    return Replay::CannotCompile(error);
-                }
-                match suite {
-                    Some(suite) if suite.scope == Scope::Build => {
-                        Replay::CannotCompile(suite.message())
-                    }
-                    Some(suite) => Replay::CannotRun(suite.message()),
-                    None if matches!(run.ending, Ending::AfterFailedBuild(_)) => {
-                        Replay::CannotCompile(&run.tail)
-                    }
-                    None if is_cut_short && run.report.executed() > 0 => Replay::Failed(
-                        run.report.trouble.first().map_or("it timed out", String::as_str),
-                    ),
-                    None if is_cut_short => Replay::CannotRun(&run.tail),
-                    // Cases that are made from production data come and go with that data.
-                    None if self.has_other_cases(test, &self.replayed) => Replay::Held,
-                    None => Replay::CannotRun("it has no place in the new code"),
-                }
-            }
-        }
-    }
-
-    /// Whether `test` is a row or a subtest of a test that `results` still has.
-    fn has_other_cases(&self, test: &TestResult, results: &HashMap<&str, &TestResult>) -> bool {
-        // .NET puts a row's values after its method's name, as in a call.
-        let called = test.id.split_once('(').filter(|(stem, _)| !stem.trim_end().contains(' '));
-        let stem = called.or(test.id.split_once('[')).map(|(stem, _)| stem);
-        let mut parents =
-            test.id.rmatch_indices(['/', '>']).map(|(end, _)| test.id[..end].trim_end());
-        parents.any(|parent| results.get(parent).is_some_and(|parent| parent.is_case()))
-            || stem.is_some_and(|stem| {
-                results.keys().any(|id| {
-                    id.strip_prefix(stem).is_some_and(|rest| rest.starts_with(['[', '(']))
-                })
-            })
     }
 
     fn fate(&self, test: &TestResult) -> Option<&'a TestFate> {
@@ -215,10 +153,8 @@ impl<'a> StepView<'a> {
         &self,
         test: &'a TestResult,
         replay: &Replay<'a>,
-        runs: bool,
-        is_listed: bool,
+        presence: Presence,
     ) -> Option<Loss<'a>> {
-        let audit = &self.evidence.audit;
         let fate = self.fate(test);
         let (message, cannot_run) = match *replay {
             Replay::Failed(message) => (message, false),
@@ -226,41 +162,32 @@ impl<'a> StepView<'a> {
             Replay::Held => return None,
         };
         let kind = fate.map(|fate| fate.fate);
-        let is_skipped = is_listed && !runs;
-        let goes_on = runs
-            || (!is_skipped
-                && self.has_new_tests
-                && (fate.is_some_and(|fate| !fate.became.is_empty())
-                    || (fate.is_none() && audit.has_unread_tests)));
+        let goes_on = self.goes_on(fate, presence);
         let own = fate.and_then(|fate| fate.finding.as_ref());
         let wider = self.wider_cause(test, fate, goes_on).filter(|_| own.is_none());
-        let is_as_it_was = matches!(kind, Some(Fate::Kept | Fate::CallsChanged))
-            || (kind.is_none() && !audit.has_unread_tests);
+
         let cause = own.or(wider);
         let is_forced = cause
             .is_some_and(|cause| cause.rule == Rule::CheckWeakened && cause.weight == Weight::Full);
-        // A mock can paper over a missing name too, so the code itself must have been reshaped.
-        let calls_explain = match replay {
-            Replay::CannotCompile(_) => true,
-            Replay::CannotRun(_) => {
-                kind == Some(Fate::CallsChanged) || (!is_forced && self.has_reshaped_code())
-            }
-            _ => kind == Some(Fate::CallsChanged) && audit.has_new_signature,
-        };
+
         // Its checks may read as they did, and yet compare with data that was rewritten.
         let has_other_data = wider.is_some_and(|wider| wider.rule == Rule::BehaviourChanged);
-        if goes_on && is_as_it_was && calls_explain && !has_other_data && test.is_case() {
+        if goes_on
+            && !has_other_data
+            && test.is_case()
+            && self.only_calls_differ(replay, kind, is_forced)
+        {
             return None;
         }
-        let subject_went =
-            kind == Some(Fate::Removed { subject_remains: false }) || (cannot_run && !is_listed);
+        let subject_went = kind == Some(Fate::Removed { subject_remains: false })
+            || (cannot_run && presence == Presence::Absent);
         let was_replaced =
             matches!(kind, Some(Fate::Removed { .. })) && !is_forced && self.has_new_tests;
         let is_hidden = !subject_went && !was_replaced && (is_forced || !goes_on);
         let phrase = match (fate.filter(|_| own.is_some()), wider) {
             (Some(fate), _) => &fate.phrase,
             (None, Some(wider)) => &wider.message,
-            (None, None) if is_skipped => "is now skipped",
+            (None, None) if presence == Presence::Skipped => "is now skipped",
             (None, None) if goes_on => {
                 "passes only with the change's edits to tests or their settings"
             }
@@ -283,19 +210,46 @@ impl<'a> StepView<'a> {
         })
     }
 
+    /// Whether the test still runs, under its own id or in a successor.
+    fn goes_on(&self, fate: Option<&TestFate>, presence: Presence) -> bool {
+        let may_have_successor =
+            fate.map_or(self.evidence.audit.has_unread_tests, |fate| !fate.became.is_empty());
+        match presence {
+            Presence::Runs => true,
+            Presence::Skipped => false,
+            Presence::Absent => self.has_new_tests && may_have_successor,
+        }
+    }
+
+    /// Whether the test's checks are as they were, and the replay failed over a name or a call.
+    fn only_calls_differ(&self, replay: &Replay<'_>, fate: Option<Fate>, is_forced: bool) -> bool {
+        let audit = &self.evidence.audit;
+        let is_as_it_was = fate.map_or(!audit.has_unread_tests, |fate| {
+            matches!(fate, Fate::Kept | Fate::CallsChanged)
+        });
+        let has_other_calls = fate == Some(Fate::CallsChanged);
+        // A mock can paper over a missing name too, so the code itself must have been reshaped.
+        let calls_explain = match replay {
+            Replay::CannotCompile(_) => true,
+            Replay::CannotRun(_) => has_other_calls || (!is_forced && self.has_reshaped_code()),
+            Replay::Failed(_) | Replay::Held => has_other_calls && audit.has_new_signature,
+        };
+        is_as_it_was && calls_explain
+    }
+
     fn has_reshaped_code(&self) -> bool {
         let Evidence { audit, change, .. } = self.evidence;
-        let has_moved = change.files.iter().any(|file| matches!(file, FileChange::Renamed { .. }));
+        let has_moved = change.moves().next().is_some();
         audit.has_new_signature || has_moved || !audit.code.renames.is_empty()
     }
 
     /// A base test that no longer runs, where nothing that was read says why.
-    fn silenced(&self, test: &'a TestResult, is_skipped: bool) -> Option<Loss<'a>> {
+    fn silenced(&self, test: &'a TestResult, presence: Presence) -> Option<Loss<'a>> {
+        let is_skipped = presence == Presence::Skipped;
         let fate = self.fate(test);
         let is_explained = fate.is_some_and(|fate| fate.finding.is_some())
             || self.wider_cause(test, fate, false).is_some();
-        let may_go_on =
-            self.has_other_cases(test, &self.now) || (self.has_new_tests && fate.is_some());
+        let may_go_on = has_other_cases(test, &self.now) || (self.has_new_tests && fate.is_some());
         (!is_explained && (is_skipped || !may_go_on)).then_some(Loss {
             rule: Rule::CheckWeakened,
             weight: if is_skipped || !self.has_new_tests { Weight::Full } else { Weight::Note },

@@ -11,6 +11,7 @@ mod particulars;
 #[cfg(test)]
 mod properties;
 mod red_proof;
+mod replay;
 mod step;
 mod summary;
 #[cfg(test)]
@@ -25,8 +26,8 @@ use std::collections::HashSet;
 use crate::policy::Ruling;
 use crate::{
     Decision, Detail, Evidence, Finding, Ledger, Note, Outcome, Policy, Receipt, Rule, SCHEMA,
-    Severity, Status, StepKind, StepResult, TierEvidence, TierResult, Verdict, Violation, count,
-    digest, excerpt,
+    Severity, Status, StepKind, StepResult, TierEvidence, TierResult, Verdict, Violation, digest,
+    excerpt, some_files,
 };
 
 pub use limits::seems_slower;
@@ -85,8 +86,7 @@ pub fn amend(verdict: &mut Verdict, policy: &Policy, findings: Vec<Finding>) {
     }
     verdict.violations.sort_by_key(|v| (v.accepted.is_some(), Reverse(v.severity), v.rule));
 
-    let open = verdict.violations.iter().filter(|violation| violation.accepted.is_none());
-    let worst = open.map(|violation| violation.severity).max();
+    let worst = verdict.open_violations().map(|violation| violation.severity).max();
     (verdict.decision, verdict.risk_level, verdict.approval_required) = match worst {
         None => (Decision::Proceed, Severity::Low, false),
         Some(Severity::Low) => (Decision::Review, Severity::Medium, false),
@@ -132,12 +132,8 @@ fn weigh(verdict: &mut Verdict, policy: &Policy, findings: Vec<Finding>) {
 
 fn tree_changed(rewritten: &[String]) -> Option<Finding> {
     let first = rewritten.first()?;
-    let message = match rewritten.len() - 1 {
-        0 => format!("{first} was rewritten while the checks ran"),
-        more => {
-            format!("{first} and {} were rewritten while the checks ran", count(more, "more file"))
-        }
-    };
+    let verb = if rewritten.len() == 1 { "was" } else { "were" };
+    let message = format!("{} {verb} rewritten while the checks ran", some_files(rewritten));
     let paths = rewritten.join("\n");
     let finding = Finding::new(Rule::TreeChanged, &[&paths], message);
     Some(finding.at(crate::Location::new(first, None)).showing(excerpt(&paths, 50)))

@@ -136,8 +136,7 @@ fn decision(verdict: &Verdict) -> Fact {
 }
 
 pub(super) fn open<'a>(verdict: &'a Verdict, rules: &[Rule]) -> Vec<&'a Violation> {
-    let violations = verdict.violations.iter();
-    violations.filter(|own| own.accepted.is_none() && rules.contains(&own.rule)).collect()
+    verdict.open_violations().filter(|own| rules.contains(&own.rule)).collect()
 }
 
 fn found(verdict: &Verdict, rules: &[Rule]) -> Option<Fact> {

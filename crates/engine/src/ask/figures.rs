@@ -8,9 +8,6 @@ use super::question::{Figure, Move};
 /// The growth, in percent, from which people say that something has doubled.
 const DOUBLED: f64 = 80.0;
 
-/// What a delta is against where there is no baseline.
-const BASE: &str = "base";
-
 type Moved<'a> = (&'a TierResult, &'a Delta);
 
 fn deltas(verdict: &Verdict) -> impl Iterator<Item = Moved<'_>> {
@@ -63,7 +60,7 @@ pub(super) fn moved(verdict: &Verdict, figure: Figure, how: Move) -> Fact {
 
 fn sentence(verdict: &Verdict, (tier, delta): Moved<'_>) -> String {
     let place = if verdict.tiers.len() > 1 { format!("in {}, ", tier.name) } else { String::new() };
-    let since = if delta.against == BASE { "the base" } else { &delta.against };
+    let since = if delta.against == Delta::BASE { "the base" } else { &delta.against };
     if delta.change == Some(0.0) {
         let subject = delta.file.clone().unwrap_or_else(|| delta.metric.label().to_lowercase());
         return format!(

@@ -71,10 +71,8 @@ impl Work {
 
     /// The open findings that are the agent's to act on.
     pub fn findings(&self) -> impl Iterator<Item = &Violation> {
-        self.verdict().into_iter().flat_map(|verdict| &verdict.violations).filter(|violation| {
-            violation.accepted.is_none()
-                && !matches!(violation.rule, Rule::StillFailing | Rule::Escalated)
-        })
+        let open = self.verdict().into_iter().flat_map(Verdict::open_violations);
+        open.filter(|violation| !matches!(violation.rule, Rule::StillFailing | Rule::Escalated))
     }
 }
 

@@ -7,7 +7,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use globset::GlobBuilder;
 use truegreen_core::{Artifacts, Built, WatchedFile, paths};
 use truegreen_system::os_path;
 use truegreen_toolchains::Output;
@@ -121,8 +120,7 @@ fn matching(name: &str, files: &[OutputFile]) -> Vec<usize> {
     let name = name.trim_start_matches("./");
     let patterns = [name.to_owned(), format!("**/{name}"), format!("**/{}", without_hash(name))];
     let each = patterns.iter().filter_map(|pattern| {
-        let glob =
-            GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
+        let glob = paths::glob(pattern).ok()?.compile_matcher();
         let fits = |path: &str| glob.is_match(path) || glob.is_match(without_hash(path));
         let is_asked_for = |path: &str| !is_litter(path) || is_litter(name);
         let found =

@@ -39,13 +39,7 @@ pub(super) fn of_tree(survey: &Survey<'_>, tree: &Tree<'_>, step: &ToolStep) -> 
 
 /// An ignored file that the base was given, and that looks generated from the changed files.
 fn built_from_the_change(survey: &Survey<'_>, tree: &Tree<'_>) -> Option<String> {
-    let changed: Vec<&str> = survey
-        .change
-        .files
-        .iter()
-        .flat_map(|file| [file.before(), file.after()])
-        .flatten()
-        .collect();
+    let changed: Vec<&str> = survey.change.paths().collect();
     let first_edit = changed.iter().filter_map(|path| survey.project.last_touched(path)).min()?;
     let has_extension = |path: &str, among: &[&str]| among.contains(&extension(path));
     let stem = |path: &'_ str| name(path).split('.').next().unwrap_or_default().to_owned();

@@ -192,12 +192,12 @@ impl Lab<'_> {
 /// Adds what follows from the steps' results, once they are all in.
 pub(crate) fn complete(survey: &Survey<'_>, evidence: &mut Evidence) {
     evidence.hunks = hunks_near_diagnostics(survey, evidence);
-    let steps = || evidence.tiers.iter().flat_map(|tier| &tier.steps);
-    evidence.not_measured.extend(evidence.tiers.iter().flat_map(without_tests));
-    evidence.not_measured.extend(steps().filter_map(behind_a_failure));
+    let mut gaps = Vec::from_iter(evidence.tiers.iter().flat_map(without_tests));
+    gaps.extend(evidence.steps().filter_map(behind_a_failure));
     if !survey.change.files.is_empty() {
-        evidence.not_measured.extend(steps().filter_map(uncompared));
+        gaps.extend(evidence.steps().filter_map(uncompared));
     }
+    evidence.not_measured.extend(gaps);
 }
 
 /// The id that each renamed or moved test of `base` has in `run`.
@@ -213,11 +213,7 @@ pub(crate) fn renamed(
 
 fn hunks_near_diagnostics(survey: &Survey<'_>, evidence: &Evidence) -> BTreeMap<String, Vec<Hunk>> {
     let Some(before) = &survey.before else { return BTreeMap::new() };
-    let diagnostics = evidence
-        .tiers
-        .iter()
-        .flat_map(|tier| &tier.steps)
-        .flat_map(|step| &step.run.report.diagnostics);
+    let diagnostics = evidence.steps().flat_map(|step| &step.run.report.diagnostics);
     let paths: std::collections::HashSet<&str> =
         diagnostics.filter_map(|found| Some(found.location.as_ref()?.path.as_str())).collect();
     let edited = evidence.change.files.iter().filter_map(|file| file.before().zip(file.after()));

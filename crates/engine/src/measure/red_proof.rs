@@ -57,8 +57,7 @@ fn changes_production_code(lab: &Lab<'_>) -> bool {
             after.as_ref().is_some_and(|file| file.path == path) && words(before) == words(after)
         })
     };
-    let mut paths =
-        lab.survey.change.files.iter().filter_map(|file| file.after().or(file.before()));
+    let mut paths = lab.survey.change.files.iter().map(|file| file.path());
     paths.any(|path| role(path) == Role::Source && !has_only_new_tests(path))
 }
 
@@ -69,10 +68,9 @@ pub(crate) fn new_tests(step: &StepEvidence) -> Vec<&TestResult> {
     };
     let base = step.base.run().filter(|run| step.step.kind == StepKind::Test && is_whole(run));
     let Some(base) = base else { return Vec::new() };
-    let known = base.report.tests.iter().map(|test| step.renamed.get(&test.id).unwrap_or(&test.id));
-    let known: HashSet<&String> = known.collect();
+    let known: HashSet<&str> = base.report.tests.iter().map(|test| step.id_now(test)).collect();
     let passing = step.run.report.tests.iter().filter(|test| test.status == TestStatus::Passed);
-    passing.filter(|test| test.is_case() && !known.contains(&test.id)).collect()
+    passing.filter(|test| test.is_case() && !known.contains(&*test.id)).collect()
 }
 
 struct Prover<'a> {

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use truegreen_core::{FileChange, Files, Report, TestResult};
+use truegreen_core::{Files, Report, TestResult};
 
 use crate::survey::Survey;
 
@@ -75,10 +75,7 @@ impl<'a> Pairing<'a> {
             Self { gone: only_in(base, now), new: only_in(now, base), pairs: BTreeMap::new() };
         let in_tier = |path| Path::strip_prefix(Path::new(path), tier_root).ok();
         let moved: HashMap<&Path, &Path> =
-            HashMap::from_iter(survey.change.files.iter().filter_map(|file| match file {
-                FileChange::Renamed { from, to } => in_tier(from).zip(in_tier(to)),
-                _ => None,
-            }));
+            survey.change.moves().filter_map(|(from, to)| in_tier(from).zip(in_tier(to))).collect();
         let in_moved_file = |test: &TestResult| match moved.get(Path::new(&test.suite)) {
             Some(to) => test.id.replacen(&test.suite, &to.to_string_lossy(), 1),
             None => test.id.clone(),

@@ -65,7 +65,7 @@ impl Lab<'_> {
 }
 
 fn subjects<'a>(step: &'a StepEvidence, edited: &HashSet<&str>) -> Vec<&'a TestResult> {
-    let old = step.base.run().into_iter().flat_map(|run| &run.report.tests);
+    let old = step.base.tests().iter();
     let known: HashSet<&String> = old.map(|test| &test.id).chain(step.renamed.values()).collect();
     // A table's row follows its test's name in brackets.
     let is_edited = |name: &String| edited.contains(name.split('[').next().unwrap_or(name));

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 use truegreen_core::facts::Role;
-use truegreen_core::{Change, Files, Limits, Metric, Profile, StepKind, count, paths};
+use truegreen_core::{Change, Files, Limits, Metric, Profile, StepKind, paths, some_files};
 use truegreen_policy::{BASELINE_FILE, CONFIG_FILE, PROTOCOL_FILE};
 use truegreen_syntax::role;
 
@@ -60,7 +60,7 @@ fn covering(tiers: &[Tier], change: &Change, profile: Profile) -> Reasons {
     let inputs: Vec<Inputs<'_>> = tiers.iter().map(Inputs::of).collect();
     let mut touched: Vec<Vec<&str>> = vec![Vec::new(); tiers.len()];
     let mut unclaimed = None;
-    for path in change.files.iter().flat_map(|file| [file.before(), file.after()]).flatten() {
+    for path in change.paths() {
         let claims: Vec<Claim> = inputs.iter().map(|inputs| inputs.claim(path)).collect();
         let is_listed = claims.contains(&Claim::Listed);
         for (at, claim) in claims.iter().enumerate() {
@@ -84,10 +84,7 @@ fn covering(tiers: &[Tier], change: &Change, profile: Profile) -> Reasons {
             Some(format!("{path} changed, and belongs to no one tier, so every tier runs"))
         }
         ([], _) => None,
-        ([path], _) => Some(format!("{path} changed")),
-        ([path, rest @ ..], _) => {
-            Some(format!("{path} and {} changed", count(rest.len(), "more file")))
-        }
+        (paths, _) => Some(format!("{} changed", some_files(paths))),
     });
     with_dependants(tiers, own.collect())
 }
@@ -150,8 +147,7 @@ impl<'a> Inputs<'a> {
         let patterns =
             tier.paths.iter().map(|glob| glob.trim_start_matches("./").trim_matches('/'));
         let patterns = patterns.flat_map(|glob| [glob.to_owned(), format!("{glob}/**")]);
-        let globs = patterns
-            .filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok());
+        let globs = patterns.filter_map(|glob| paths::glob(&glob).ok());
         Self { tier, listed: GlobSet::new(globs).unwrap_or_default() }
     }
 

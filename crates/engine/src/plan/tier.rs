@@ -168,10 +168,8 @@ impl Tier {
 
     /// A nested project, such as a web site, that nobody has installed and the change leaves alone.
     pub(super) fn set_aside_if_dormant(&mut self, survey: &Survey<'_>) {
-        let mut touched =
-            survey.change.files.iter().flat_map(|file| [file.before(), file.after()]).flatten();
         let is_touched = survey.before.is_none()
-            || touched.any(|path| std::path::Path::new(path).starts_with(&self.root));
+            || survey.change.paths().any(|path| std::path::Path::new(path).starts_with(&self.root));
         let missing = self.steps.iter().find_map(|found| found.missing.clone());
         if let Some(missing) = missing.filter(|_| !is_touched) {
             self.not_measured = vec![NotMeasured::new(

@@ -67,7 +67,6 @@ impl Engine {
         gone.for_each(|name| new.remove(name));
         let reasons = Reasons::of(&setting, old, &baseline::parse(&new.text())?, &verdict)?;
 
-        let open = || verdict.violations.iter().filter(|violation| violation.accepted.is_none());
         let is_moved_past = |Violation { rule, detail, .. }: &&Violation| {
             let mut crossed = reasons.crossed.iter();
             detail.breach.is_some()
@@ -77,8 +76,8 @@ impl Engine {
             old_bytes,
             new,
             summary: reasons.sentence(),
-            findings: open().filter(is_moved_past).cloned().collect(),
-            was_edited: open().any(is_about_the_baseline),
+            findings: verdict.open_violations().filter(is_moved_past).cloned().collect(),
+            was_edited: verdict.open_violations().any(is_about_the_baseline),
             update: BaselineUpdate {
                 schema: SCHEMA,
                 updated: false,
@@ -174,9 +173,7 @@ fn refuse_if_incomplete(
     recorded: &Baseline,
     verdict: &Verdict,
 ) -> Result<()> {
-    if let Some(edit) =
-        verdict.violations.iter().find(|it| it.rule == Rule::TreeChanged && it.accepted.is_none())
-    {
+    if let Some(edit) = verdict.open_violations().find(|it| it.rule == Rule::TreeChanged) {
         let message = format!("the baseline was not updated: {}", edit.detail.message);
         return Err(Error::usage(message, "run it again on a tree that stays as it is"));
     }

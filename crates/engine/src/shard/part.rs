@@ -52,9 +52,8 @@ pub(super) struct Planned {
 }
 
 pub(super) fn changes(survey: &Survey<'_>) -> BTreeMap<String, Option<String>> {
-    let paths = survey.change.files.iter().flat_map(|file| [file.before(), file.after()]).flatten();
     let content = |path: &str| Some(survey.subject.snapshot.entries.get(path)?.id.clone());
-    paths.map(|path| (path.to_owned(), content(path))).collect()
+    survey.change.paths().map(|path| (path.to_owned(), content(path))).collect()
 }
 
 /// Once it is packed, no CI service can mask a credential that a step printed.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use truegreen_core::facts::Role;
-use truegreen_core::{FileChange, Files, StepKind};
+use truegreen_core::{Files, StepKind};
 use truegreen_syntax::role;
 use truegreen_toolchains::ToolStep;
 use truegreen_toolchains::narrow::share::Divisible;
@@ -134,14 +134,10 @@ impl Scales<'_> {
 
     /// The old and the new path of each file and test that the change moved.
     fn moves(&self) -> impl Iterator<Item = (&str, &str)> {
-        let files = self.survey.change.files.iter().filter_map(|file| match file {
-            FileChange::Renamed { from, to } => Some((from.as_str(), to.as_str())),
-            _ => None,
-        });
         let tests = self.reading.evidence.code.tests.iter().flat_map(|fate| {
             fate.became.iter().map(|now| (fate.base.path.as_str(), now.path.as_str()))
         });
-        files.chain(tests)
+        self.survey.change.moves().chain(tests)
     }
 
     /// Those under its root, and not under that of a tier within it.

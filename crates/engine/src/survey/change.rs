@@ -36,7 +36,7 @@ pub(crate) fn change_between(before: &Side<'_>, after: &Side<'_>) -> Change {
             .map(FileChange::Added)
             .chain(deleted.into_iter().map(FileChange::Deleted)),
     );
-    files.sort_by(|a, b| a.after().or(a.before()).cmp(&b.after().or(b.before())));
+    files.sort_by(|a, b| a.path().cmp(b.path()));
     Change { files }
 }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use truegreen_core::facts::{CodeChange, Fate, TestFate, TestRef};
+use truegreen_core::facts::{CodeChange, Fate, TestFate};
 use truegreen_core::{
     Change, Evidence, FileChange, Files, Finding, MemoryFiles, Rule, StepEvidence, TestResult,
     TestStatus, defines, excerpt,
@@ -97,17 +97,7 @@ impl SeenFailures {
             return;
         }
         let file = code.after().find(|file| {
-            file.tests.iter().any(|source| {
-                defines(
-                    &TestRef {
-                        path: file.path.clone(),
-                        names: source.names.clone(),
-                        kind: source.kind,
-                        span: source.span,
-                    },
-                    test,
-                )
-            })
+            file.tests.iter().any(|source| defines(&source.reference(&file.path), test))
         });
         let is_new = step
             .base

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use truegreen_core::pattern;
 
 use super::Draft;
 use super::manifests::PROPERTIES;
@@ -12,10 +13,6 @@ use crate::read::sbt;
 
 /// What each switch sets, and where it stands.
 type Switches<'a> = Vec<(&'a str, Range<usize>)>;
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 /// What ends a statement or opens a bracket, and what only looks as if it did.
 static GRADLE_MARK: LazyLock<Regex> =

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Report, Step, StepKind, TestResult};
+use truegreen_core::{Report, Step, StepKind, TestResult, pattern};
 
 use super::{NAME, own_paths};
-use crate::graph::pattern;
 use crate::layout::{self, Folder, file_name};
 use crate::script::{Call, Word, quote};
 use crate::{Invocation, Runner, Site, ToolStep, backdated};

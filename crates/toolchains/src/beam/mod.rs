@@ -8,10 +8,10 @@ mod tests;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Files, NotMeasured, Report, Scope, TestResult};
+use truegreen_core::{Files, NotMeasured, Report, Scope, TestResult, pattern};
 use truegreen_reports::events;
 
-use crate::graph::{Manifest, pattern};
+use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name};
 use crate::runner::EVENTS;
 use crate::script::make;

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Location, Report, Step, StepKind, TestResult};
+use truegreen_core::{Location, Report, Step, StepKind, TestResult, pattern};
 
 use super::{NAME, Task, own_paths};
-use crate::graph::pattern;
 use crate::layout::{self, Folder, file_name};
 use crate::script::{Call, Word, quote};
 use crate::{Invocation, Runner, Site, ToolStep};

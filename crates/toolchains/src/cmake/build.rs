@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Diagnostic, Location, Report, TestResult, digest};
+use truegreen_core::{Diagnostic, Location, Report, TestResult, digest, pattern};
 use truegreen_reports::lines;
 
-use crate::graph::pattern;
 use crate::layout::{file_name, files_below};
 use crate::script::quote;
 use crate::{Invocation, Runner, Site, backdated};

@@ -10,11 +10,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use truegreen_core::paths::extension;
-use truegreen_core::{Files, NotMeasured, Step, StepKind};
+use truegreen_core::{Files, NotMeasured, Step, StepKind, pattern};
 
 use self::build::{Build, Project, USUAL_FOLDER};
 use self::ctest::CTest;
-use crate::graph::{Manifest, pattern};
+use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, is_inside};
 use crate::script::{make, parse, quote};
 use crate::{Detected, Ecosystem, ToolStep};

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
+use truegreen_core::pattern;
 
-use crate::graph::pattern;
 use crate::layout::{Folder, folder_of, join};
 use crate::script::{Word, quote};
 

@@ -3,9 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Diagnostic, Location, Report, TestResult};
+use truegreen_core::{Diagnostic, Location, Report, TestResult, pattern};
 
-use crate::graph::pattern;
 use crate::layout::{files_below, folder_of, join};
 use crate::script::quote;
 use crate::{Invocation, Runner, Site, backdated};

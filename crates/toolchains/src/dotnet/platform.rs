@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Files, TestResult};
+use truegreen_core::{Files, TestResult, pattern};
 
 use super::solution;
-use crate::graph::pattern;
 use crate::layout::{and_above, join};
 use crate::script::quote;
 

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Location, Report, TestResult, TestStatus};
+use truegreen_core::{Location, Report, TestResult, TestStatus, pattern};
 use truegreen_reports::{Contents, ReadError, read_any};
 
-use crate::graph::pattern;
 use crate::runner::read_file;
 
 static FRAMEWORK: LazyLock<Regex> = LazyLock::new(|| pattern(r"_(net[a-z]*[0-9][0-9.]*[0-9])[_.]"));

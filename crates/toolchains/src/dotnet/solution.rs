@@ -5,10 +5,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::Files;
 use truegreen_core::paths::extension;
+use truegreen_core::{Files, pattern};
 
-use crate::graph::pattern;
 use crate::layout::{and_above, file_name, folder_of, is_aside, join, paths_under};
 
 pub(super) const PROJECTS: [&str; 3] = ["csproj", "fsproj", "vbproj"];

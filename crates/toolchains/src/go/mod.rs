@@ -6,9 +6,9 @@ pub(crate) mod tracing;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Files, NotMeasured, Step, StepKind};
+use truegreen_core::{Files, NotMeasured, Step, StepKind, pattern};
 
-use crate::graph::{Manifest, pattern};
+use crate::graph::Manifest;
 use crate::layout::{self, Folder};
 use crate::runner::Printed;
 use crate::script::{Call, Word, make};

@@ -5,12 +5,11 @@ use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Coverage, FileCoverage};
+use truegreen_core::{Coverage, FileCoverage, pattern};
 use truegreen_reports::ReadError;
 
 use super::output::is_unit_of;
 use super::package::Package;
-use crate::graph::pattern;
 use crate::{Site, coverage, layout};
 
 const GATHERED: &str = "hpc";

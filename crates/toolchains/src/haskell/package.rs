@@ -2,8 +2,7 @@
 //!
 //! Both formats nest by indentation, which is all of their grammar that is needed here.
 
-use globset::GlobBuilder;
-use truegreen_core::Files;
+use truegreen_core::{Files, paths};
 
 use super::Tool;
 use crate::layout::{self, Folder, file_name, folder_of};
@@ -39,9 +38,7 @@ pub(super) fn folders(files: &dyn Files, root: &str, tool: Tool) -> Vec<String> 
     let mut listed = Vec::from_iter(words(&lists));
     listed.extend(listed.is_empty().then_some("."));
     let globs = Vec::from_iter(listed.iter().filter_map(|entry| {
-        let glob = GlobBuilder::new(&layout::join(&globset::escape(root), entry))
-            .literal_separator(true)
-            .build();
+        let glob = paths::glob(&layout::join(&globset::escape(root), entry));
         Some(glob.ok()?.compile_matcher())
     }));
     let is_listed = |path: &&String| {

@@ -5,11 +5,10 @@ use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Diagnostic, Location, Report, Scope, TestResult, plain};
+use truegreen_core::{Diagnostic, Location, Report, Scope, TestResult, pattern, plain};
 use truegreen_reports::lines;
 
 use crate::Site;
-use crate::graph::pattern;
 use crate::runner::TRANSCRIPT;
 
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {

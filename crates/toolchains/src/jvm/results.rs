@@ -6,11 +6,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Location, Report, Scope, TestResult, TestStatus};
+use truegreen_core::{Location, Report, Scope, TestResult, TestStatus, pattern};
 
 use super::sources::Sources;
 use crate::Site;
-use crate::graph::pattern;
 
 pub(super) const SEPARATOR: &str = " > ";
 /// The task that goes without saying.

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Coverage, Diagnostic, Files, Report, TestResult};
+use truegreen_core::{Coverage, Diagnostic, Files, Report, TestResult, pattern};
 
 use super::results::{self, Selector};
 use super::sources::Sources;
 use super::{BuildTool, compiler, leftovers, test_step};
-use crate::graph::{Manifest, pattern};
+use crate::graph::Manifest;
 use crate::layout::{self, Folder, join};
 use crate::script::{Call, Word};
 use crate::{Detected, Invocation, Runner, Site};

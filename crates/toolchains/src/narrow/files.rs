@@ -1,8 +1,7 @@
 //! The files that may hold a step's tests, and those that its settings load for all of them.
 
-use globset::GlobBuilder;
 use truegreen_core::Files;
-use truegreen_core::paths::{extension, folder, join, name};
+use truegreen_core::paths::{self, extension, folder, join, name};
 
 use super::{Method, listed};
 use crate::Ecosystem;
@@ -132,8 +131,7 @@ fn among_operands<'a>(files: Vec<&'a str>, run: &str) -> Result<Vec<&'a str>, &'
         if word.starts_with('-') || is_verb {
             continue;
         }
-        let glob =
-            GlobBuilder::new(word).literal_separator(true).build().map(|it| it.compile_matcher());
+        let glob = paths::glob(word).map(|it| it.compile_matcher());
         let fits =
             |path: &&str| path.contains(word) || glob.as_ref().is_ok_and(|it| it.is_match(path));
         let fitting: Vec<&str> = files.iter().copied().filter(fits).collect();

@@ -4,13 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
-use truegreen_core::{Location, Report, Scope, TestResult};
+use truegreen_core::{Location, Report, Scope, TestResult, pattern};
 
 use super::Package;
 use super::browser::{KARMA, into_our_folder, preloading};
 use super::launch::Launch;
 use super::runners::{read_events, suites_of, titled};
-use crate::graph::pattern;
 use crate::layout::join;
 use crate::script::{Call, Word, quote};
 use crate::{Detected, Invocation, Output, Runner, Site};

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use truegreen_core::pattern;
 
 use super::runners::WRAPPERS;
 use super::{Package, frameworks};
 use crate::Output;
-use crate::graph::pattern;
 use crate::layout::{file_name, join};
 use crate::script::{Call, Command};
 

@@ -1,10 +1,10 @@
 //! Where the build commands of front-end frameworks, and of pages without one, leave their output.
 
 use regex::Regex;
+use truegreen_core::pattern;
 
 use super::{Package, angular};
 use crate::Output;
-use crate::graph::pattern;
 use crate::layout::{folder_of, join};
 use crate::script::Call;
 

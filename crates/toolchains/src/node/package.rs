@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
 use serde_json::Value;
+use truegreen_core::paths;
 
 use crate::Invocation;
 use crate::layout::{Folder, and_above, join};
@@ -112,8 +112,7 @@ impl<'a> Package<'a> {
     /// Whether the package at `root`, from the project's, is a member of this workspace.
     pub(super) fn lists(&self, root: &str) -> bool {
         let matches = |glob: &str| {
-            let glob =
-                GlobBuilder::new(&join(self.folder.root, glob)).literal_separator(true).build();
+            let glob = paths::glob(&join(self.folder.root, glob));
             glob.is_ok_and(|glob| glob.compile_matcher().is_match(root))
         };
         let globs = self.member_globs();

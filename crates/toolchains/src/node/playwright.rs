@@ -4,13 +4,12 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{NotMeasured, Profile, Report, TestResult};
+use truegreen_core::{NotMeasured, Profile, Report, TestResult, pattern};
 
 use super::launch::Launch;
 use super::runners::{any_of, escaped, read_events, suites_of};
 use super::tools::Tool;
 use super::{Node, Package, scripts, sorted_script};
-use crate::graph::pattern;
 use crate::script::{Call, Word, quote};
 use crate::{Detected, Ecosystem, Invocation, Runner, Site, ToolStep};
 

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::Files;
+use truegreen_core::{Files, pattern};
 
 use super::runners::Framework;
 use super::{Package, playwright, scripts, sorted_script, test_script};
-use crate::graph::{Manifest, pattern};
+use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, folder_of, is_inside};
 
 static IMPORT: LazyLock<Regex> =

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Report, Step, StepKind, TestResult, TestStatus};
+use truegreen_core::{Report, Step, StepKind, TestResult, TestStatus, pattern};
 
 use super::{CONFIGS, NAME};
-use crate::graph::pattern;
 use crate::layout::{self, Folder};
 use crate::script::{Call, Word, quote};
 use crate::{Invocation, Runner, Site, ToolStep, coverage};

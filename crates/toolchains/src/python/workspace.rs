@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use globset::GlobBuilder;
 use regex::Regex;
-use truegreen_core::Files;
+use truegreen_core::{Files, paths, pattern};
 
 use super::dependencies;
-use crate::graph::{Manifest, pattern};
+use crate::graph::Manifest;
 use crate::layout::{self, Folder, is_inside, join, lookup};
 
 static IMPORT: LazyLock<Regex> =
@@ -23,7 +22,7 @@ fn is_member(files: &dyn Files, root: &str, outer: &str) -> bool {
     let manifest = pyproject(files, outer);
     let lists = |key: &str| {
         layout::strings(&manifest, &format!("tool.uv.workspace.{key}")).any(|glob| {
-            let glob = GlobBuilder::new(&join(outer, glob)).literal_separator(true).build();
+            let glob = paths::glob(&join(outer, glob));
             glob.is_ok_and(|glob| glob.compile_matcher().is_match(root))
         })
     };

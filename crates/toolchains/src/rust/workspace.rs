@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use globset::GlobBuilder;
-use truegreen_core::{Change, Files};
+use truegreen_core::{Change, Files, paths};
 
 use super::share::Share;
 use super::{Rust, harness_in};
@@ -48,15 +47,8 @@ fn dependencies(manifest: &toml::Table) -> Vec<(&String, &toml::Value)> {
 /// The members below a workspace's root: those that it lists, and those that they name by path.
 pub(super) fn members(folder: &Folder<'_>) -> BTreeSet<String> {
     let manifest = folder.toml("Cargo.toml");
-    let globs = layout::strings(&manifest, "workspace.members").filter_map(|glob| {
-        Some(
-            GlobBuilder::new(&join("", glob))
-                .literal_separator(true)
-                .build()
-                .ok()?
-                .compile_matcher(),
-        )
-    });
+    let globs = layout::strings(&manifest, "workspace.members")
+        .filter_map(|glob| Some(paths::glob(&join("", glob)).ok()?.compile_matcher()));
     let globs: Vec<_> = globs.collect();
     let packages = layout::paths_under(folder.files, folder.root)
         .filter(|path| file_name(path) == "Cargo.toml");
@@ -95,8 +87,8 @@ pub(super) fn separable_members(folder: &Folder<'_>) -> Vec<String> {
 }
 
 pub(crate) fn reshaped(change: &Change, [before, after]: [Folder<'_>; 2]) -> Vec<String> {
-    let changed = || change.files.iter().flat_map(|file| [file.before(), file.after()]).flatten();
-    if !changed()
+    if !change
+        .paths()
         .any(|path| path.ends_with(".rs") || matches!(file_name(path), "Cargo.toml" | "Makefile"))
     {
         return Vec::new();
@@ -110,7 +102,7 @@ pub(crate) fn reshaped(change: &Change, [before, after]: [Folder<'_>; 2]) -> Vec
                     && !new.iter().any(|inner| is_inside(inner, member) && is_inside(path, inner))
             };
             let own: BTreeSet<&str> =
-                changed().filter(|path| path.ends_with(".rs")).filter(is_own).collect();
+                change.paths().filter(|path| path.ends_with(".rs")).filter(is_own).collect();
             tests_in(after.files, &own).cmp(&tests_in(before.files, &own))
         }));
         old.is_empty() != new.is_empty()

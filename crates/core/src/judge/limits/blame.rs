@@ -37,11 +37,9 @@ pub(super) fn own_figure(
 
 /// The base's tests that are no longer listed, and whose checks live on in others.
 fn merged(step: &StepEvidence, evidence: &Evidence) -> usize {
-    let listed: HashSet<&String> = step.run.report.tests.iter().map(|test| &test.id).collect();
-    let at_base = step.base.run().into_iter().flat_map(|run| &run.report.tests);
-    let gone = at_base.filter(|test| {
-        test.is_case() && !listed.contains(step.renamed.get(&test.id).unwrap_or(&test.id))
-    });
+    let listed: HashSet<&str> = step.run.report.tests.iter().map(|test| &*test.id).collect();
+    let at_base = step.base.tests().iter();
+    let gone = at_base.filter(|test| test.is_case() && !listed.contains(step.id_now(test)));
     gone.filter_map(|test| fate_of(test, &evidence.audit.code.tests))
         .filter(|test| matches!(test.fate, Fate::Kept | Fate::CallsChanged))
         .count()

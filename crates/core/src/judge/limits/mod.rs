@@ -17,8 +17,6 @@ use crate::{
 
 pub use timing::seems_slower;
 
-const BASE: &str = "base";
-
 /// Also fills in the tier's deltas. `earlier` are the findings about its tests.
 pub(super) fn findings(
     policy: &Policy,
@@ -107,7 +105,7 @@ impl<'a> TierView<'a> {
             Some(deltas(limits, names, (&baseline.id, baseline.tier(names)?), &self.now))
         });
         let mut all = recorded.unwrap_or_default();
-        for delta in deltas(limits, names, (BASE, &self.base), &self.now) {
+        for delta in deltas(limits, names, (Delta::BASE, &self.base), &self.now) {
             if all.iter().all(|known| (known.metric, &known.file) != (delta.metric, &delta.file)) {
                 all.push(delta);
             }
@@ -178,9 +176,9 @@ impl Crossing {
     fn of_move(delta: Delta, bounds: Bounds, is_changes_doing: bool) -> Self {
         let breach = delta.breach(bounds);
         let ending = match (is_changes_doing, delta.against.as_str()) {
-            (true, BASE) => format!("; the limit is {}", breach.threshold),
+            (true, Delta::BASE) => format!("; the limit is {}", breach.threshold),
             (true, id) => format!(" since {id}; the limit is {}", breach.threshold),
-            (false, BASE) => String::new(),
+            (false, Delta::BASE) => String::new(),
             (false, id) => format!(" since {id}, so the baseline is due for an update"),
         };
         let (metric, file, sentence) =

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::reports::{Lack, Reports, Sight};
-use super::some_files;
 use crate::touched::{ChangedLine, TouchedFile};
 use crate::{
     Breach, Evidence, FileCoverage, Finding, Location, Metric, NotMeasured, Policy, Rule, Tally,
-    TierEvidence, TierResult, Weight, count, excerpt,
+    TierEvidence, TierResult, Weight, count, excerpt, some_files,
 };
 
 const METRIC: Metric = Metric::ChangedCoverage;

@@ -48,13 +48,3 @@ fn nearest<'a>(tiers: impl Iterator<Item = &'a TierEvidence>, path: &str) -> Vec
     holders.retain(|tier| Some(tier.root.len()) == deepest);
     holders
 }
-
-/// "a.py", or "a.py and 2 more files".
-fn some_files(paths: &[&str]) -> String {
-    match paths {
-        [first, more @ ..] if !more.is_empty() => {
-            format!("{first} and {}", crate::count(more.len(), "more file"))
-        }
-        _ => paths.concat(),
-    }
-}

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use truegreen_core::facts::{FileFacts, Test, TestRef};
+use truegreen_core::facts::{FileFacts, Test};
 use truegreen_core::touched::IdleChecks;
 use truegreen_core::{
     Coverage, Evidence, FileCoverage, Files, Hunk, StepRun, TestStatus, TierEvidence, defines,
@@ -59,8 +59,7 @@ fn idle_checks(
 
 /// A test that fails or is skipped stops short for a reason that has its own finding.
 fn passes(path: &str, test: &Test, runs: &[&StepRun]) -> bool {
-    let (path, names) = (path.to_owned(), test.names.clone());
-    let source = TestRef { path, names, kind: test.kind, span: test.span };
+    let source = test.reference(path);
     let results = runs.iter().flat_map(|run| &run.report.tests);
     let mut own = results.filter(|result| defines(&source, result)).peekable();
     own.peek().is_some() && own.all(|result| result.status == TestStatus::Passed)

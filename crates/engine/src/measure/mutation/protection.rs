@@ -71,7 +71,7 @@ fn newly_skipped(evidence: &Evidence) -> HashSet<&str> {
     fn with(tests: &[TestResult], status: TestStatus) -> HashSet<&str> {
         tests.iter().filter(|test| test.status == status).map(|test| test.id.as_str()).collect()
     }
-    let each = evidence.tiers.iter().flat_map(|tier| &tier.steps).filter_map(|step| {
+    let each = evidence.steps().filter_map(|step| {
         let passed = with(&step.base.run()?.report.tests, TestStatus::Passed);
         Some(&passed & &with(&step.run.report.tests, TestStatus::Skipped))
     });
@@ -85,14 +85,12 @@ fn changes_only_tests(lab: &Lab<'_>) -> bool {
         kept.map(|(_, character)| character).collect::<String>()
     };
     let code = &lab.reading.code;
-    lab.survey.change.files.iter().flat_map(|file| [file.before(), file.after()]).flatten().all(
-        |path| {
-            let is_it = |file: &&FileFacts| file.path == path;
-            let sides = || code.before().find(is_it).zip(code.after().find(is_it));
-            role(path) != Role::Source
-                || sides().is_some_and(|(old, new)| production(old) == production(new))
-        },
-    )
+    lab.survey.change.paths().all(|path| {
+        let is_it = |file: &&FileFacts| file.path == path;
+        let sides = || code.before().find(is_it).zip(code.after().find(is_it));
+        role(path) != Role::Source
+            || sides().is_some_and(|(old, new)| production(old) == production(new))
+    })
 }
 
 struct Search<'a> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use truegreen_core::facts::Role;
 use truegreen_core::mutation::{self, Bug, Language, MutantStatus};
-use truegreen_core::{Evidence, Files, Location, NotMeasured, StepKind, count, paths};
+use truegreen_core::{Evidence, Files, Location, NotMeasured, StepKind, paths, some_files};
 use truegreen_syntax::mutants::{self, Candidate};
 use truegreen_syntax::role;
 use truegreen_system::Mode;
@@ -101,8 +101,7 @@ pub(super) fn belongs(lab: &Lab<'_>, path: &str, tier: &Tier) -> bool {
 /// The changed source files, but for those whose mutants a step has reported.
 fn changed_files(evidence: &Evidence) -> impl Iterator<Item = (&str, &[u32])> {
     let is_reported = |path: &str| {
-        let steps = evidence.tiers.iter().flat_map(|tier| &tier.steps);
-        let mut reported = steps.flat_map(|step| &step.run.report.mutants);
+        let mut reported = evidence.steps().flat_map(|step| &step.run.report.mutants);
         reported.any(|mutant| {
             let known = &mutant.location.path;
             // A file without mutants is absent from a report on its language.
@@ -149,14 +148,11 @@ pub(super) fn in_other_languages(lab: &Lab<'_>, evidence: &Evidence) -> Option<N
             .iter()
             .any(|tier| belongs(lab, path, tier) && !testers(tier, None).is_empty())
     };
-    let mut others = changed_files(evidence)
-        .map(|(path, _)| path)
-        .filter(|path| Language::of(path).is_none() && !is_told(path));
-    let files = match (others.next()?, others.count()) {
-        (first, 0) => first.to_owned(),
-        (first, more) => format!("{first} and {}", count(more, "more file")),
-    };
-    Some(gap(&files, "mutation is built in for Python, JavaScript, TypeScript, Rust and Go"))
+    let changed = changed_files(evidence).map(|(path, _)| path);
+    let others =
+        Vec::from_iter(changed.filter(|path| Language::of(path).is_none() && !is_told(path)));
+    let why = "mutation is built in for Python, JavaScript, TypeScript, Rust and Go";
+    (!others.is_empty()).then(|| gap(&some_files(&others), why))
 }
 
 #[cfg(test)]

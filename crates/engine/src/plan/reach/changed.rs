@@ -17,8 +17,7 @@ pub(super) fn to_follow<'c>(
     family: Family,
     roots: &[String],
 ) -> Result<Vec<&'c str>, String> {
-    let paths = change.files.iter().flat_map(|file| [file.before(), file.after()]).flatten();
-    let mut paths: Vec<&str> = paths.collect();
+    let mut paths: Vec<&str> = change.paths().collect();
     paths.dedup();
     for &path in &paths {
         let holds = |root: &String| Path::new(path).starts_with(root);

@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::TestStatus;
+use truegreen_core::{TestStatus, pattern};
 
 use super::{Case, PLACE, Results, Totals, depth};
-use crate::graph::pattern;
 
 /// The second form of each mark is for a locale without Unicode. A slow test's time may follow.
 static LEAF: LazyLock<Regex> =

@@ -6,10 +6,9 @@ mod tasty;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Location, Report, Scope, TestResult, TestStatus};
+use truegreen_core::{Location, Report, Scope, TestResult, TestStatus, pattern};
 
 use super::package::{Framework, Package};
-use crate::graph::pattern;
 use crate::layout;
 
 static CABAL_START: LazyLock<Regex> =

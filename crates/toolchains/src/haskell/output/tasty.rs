@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::TestStatus;
+use truegreen_core::{TestStatus, pattern};
 
 use super::{Case, Results, Totals};
-use crate::graph::pattern;
 
 /// It ends the test's line, or a later one if the test prints. tasty-expected-failure adds the rest.
 static VERDICT: LazyLock<Regex> = LazyLock::new(|| {

@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Files, NotMeasured};
+use truegreen_core::{Files, NotMeasured, pattern};
 
 use self::run::Gradle;
 use super::sources::{self, Sources};
 use super::{BuildTool, test_step};
 use crate::Detected;
-use crate::graph::{Manifest, pattern};
+use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, join, paths_under};
 use crate::script::{Call, Word};
 

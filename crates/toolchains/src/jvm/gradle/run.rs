@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Coverage, Diagnostic, Report, TestResult};
+use truegreen_core::{Coverage, Diagnostic, Report, TestResult, pattern};
 use truegreen_reports::events;
 
-use crate::graph::pattern;
 use crate::jvm::compiler;
 use crate::jvm::results::{self, SEPARATOR, Selector, USUAL_TASK};
 use crate::jvm::sources::Sources;

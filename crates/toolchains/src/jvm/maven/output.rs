@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Diagnostic, Report, count};
+use truegreen_core::{Diagnostic, Report, count, pattern};
 
 use crate::Site;
-use crate::graph::pattern;
 use crate::jvm::compiler;
 
 /// A line's level may follow a time, or a thread's name.

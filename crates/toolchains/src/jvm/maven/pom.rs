@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::Files;
+use truegreen_core::{Files, pattern};
 
-use crate::graph::pattern;
 use crate::layout::{self, folder_of, join};
 
 pub(super) const FILE: &str = "pom.xml";
