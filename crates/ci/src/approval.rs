@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_github::{Account, Client, Labelling, Result, Review, WorkflowRun};
 
@@ -22,7 +23,7 @@ impl Means {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub(crate) struct Approval {
     pub by: String,
     /// `label` or `review`.

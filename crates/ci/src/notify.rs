@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_core::{Decision, SCHEMA, Verdict, decode};
 use truegreen_secrets::redact;
@@ -26,14 +27,14 @@ pub(crate) struct News<'a> {
     pub origin: Origin,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Notified {
     schema: u32,
     pub comment: Delivery,
     pub webhook: Delivery,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Delivery {
     Sent,

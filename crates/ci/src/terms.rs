@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_core::SCHEMA;
 use truegreen_system::process;
@@ -12,7 +13,7 @@ use crate::{Annotation, Error, Means, Result, Tell, approval, variable};
 
 const PERMISSIONS: &str = "give the job `actions: read` and `pull-requests: read`";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Terms {
     schema: u32,
     /// For `check`.

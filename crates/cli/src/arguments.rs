@@ -14,6 +14,8 @@ use crate::commands::{
 use crate::failure::exit;
 use crate::output_files::OutputArguments;
 
+const GLOBAL: &str = "Options of every command";
+
 /// Finds out whether a change is really green.
 #[derive(Parser)]
 #[command(name = "truegreen", version)]
@@ -22,10 +24,10 @@ use crate::output_files::OutputArguments;
 )]
 pub(crate) struct Arguments {
     /// Work as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true)]
+    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = GLOBAL)]
     pub folder: Option<PathBuf>,
     /// Print JSON alone on stdout, errors included
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = GLOBAL)]
     pub json: bool,
     #[command(subcommand)]
     pub command: Command,
@@ -35,7 +37,7 @@ pub(crate) struct Arguments {
 pub(crate) enum Command {
     /// Run the project's checks and compare them with the base, test by test
     Check(CheckArguments),
-    /// Show the last verdict, if it is for this very tree
+    /// Show the last verdict, if nothing has changed since; runs nothing
     Status {
         #[command(flatten)]
         base: BaseArguments,
@@ -46,6 +48,7 @@ pub(crate) enum Command {
     },
     /// Show a finding's evidence, log and command, or what a rule means
     Explain {
+        /// A finding's id, or a rule's name such as test_broke
         #[arg(value_name = "ID|RULE")]
         subject: String,
     },
@@ -53,7 +56,7 @@ pub(crate) enum Command {
     Audit {
         #[command(flatten)]
         base: BaseArguments,
-        /// Say what it would have said of the last N commits
+        /// Audit each of the last N commits that are not merges
         #[arg(long, value_name = "N", conflicts_with_all = ["BaseArguments", "outputs"])]
         history: Option<u32>,
         #[command(flatten)]
@@ -61,8 +64,9 @@ pub(crate) enum Command {
         #[command(flatten)]
         exit: ExitArguments,
     },
-    /// Let findings stand; needs a person at a terminal
+    /// Approve findings, so that they no longer count; needs a person at a terminal
     Accept {
+        /// The findings, as `check` prints them
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
         /// Why, for the record
@@ -71,10 +75,10 @@ pub(crate) enum Command {
     },
     /// Ask for a person, when the work cannot be done honestly
     Escalate {
-        /// What they need to decide
+        /// What the person needs to decide
         #[arg(value_name = "REASON")]
         words: Vec<String>,
-        /// The same, as an option
+        /// REASON, given as an option
         #[arg(long, conflicts_with = "words")]
         reason: Option<String>,
     },
@@ -96,7 +100,7 @@ pub(crate) enum Command {
     Mutate(mutate::Arguments),
     /// Write the last verdict and the history as an HTML page
     Report(report::Arguments),
-    /// The steps of a CI job that hold its tokens, before and after `check`
+    /// In CI, read a maintainer's approval before `check`, and post the verdict after it
     #[command(subcommand)]
     Ci(ci::Command),
     /// Run the repository's own quality/gate script
@@ -115,25 +119,34 @@ pub(crate) enum Command {
     Uninstall(uninstall::Arguments),
     /// Show what is installed where, and whether it works
     Doctor(doctor::Arguments),
-    /// Answer a hook of an agent host
+    /// Answer an agent host's hook; `install` has the host call this
     Hook(hook::Arguments),
     /// Serve MCP on standard input and output
     Mcp(mcp::Arguments),
     /// Read one test, coverage, lint or mutation report
-    Inspect { file: PathBuf },
-    /// Run a real check on a throwaway sample
+    Inspect {
+        /// The report; its format is told by its content
+        file: PathBuf,
+    },
+    /// Run a real check on a throwaway sample; needs Python
     Demo,
-    /// Print the JSON Schema of an output
-    Schema { name: SchemaName },
+    /// Print the JSON Schema of a command's output, or of a config
+    Schema {
+        /// Which one
+        name: SchemaName,
+    },
     /// Print shell completions
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that is to read them
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
 pub(crate) struct CheckArguments {
     #[command(flatten)]
     pub base: BaseArguments,
-    /// Which steps to include [default: auto]
+    /// Which tiers and steps to run [default: auto]
     #[arg(long, value_enum)]
     pub profile: Option<ProfileName>,
     /// Run only this tier and those that need it; may be repeated
@@ -170,7 +183,7 @@ pub(crate) struct BaseArguments {
     /// Compare with the tree as it stood when the task began
     #[arg(long)]
     task: bool,
-    /// Take the index, against the current revision
+    /// Take only what is staged, and compare it with the current revision
     #[arg(long)]
     staged: bool,
 }
@@ -203,7 +216,7 @@ impl PageArguments {
 
 #[derive(Args)]
 pub(crate) struct ExitArguments {
-    /// The mildest verdict that exits with other than 0
+    /// The mildest verdict that gives a non-zero exit code
     #[arg(long, value_enum, default_value = "review")]
     fail_on: FailOn,
 }
@@ -231,9 +244,13 @@ impl ExitArguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum ProfileName {
+    /// Only the tests that the change can reach
     Fast,
+    /// The tiers that the change can affect
     Auto,
+    /// Every tier, with mutation
     Full,
+    /// As full, with the steps that are marked native
     Native,
 }
 

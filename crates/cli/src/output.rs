@@ -9,6 +9,7 @@ use truegreen_ci::{Annotation, is_github_actions};
 use truegreen_core::{SCHEMA, plain};
 use truegreen_render::{json, without_commands};
 
+use crate::documents::Versioned;
 use crate::failure::{ErrorDocument, Failure, exit};
 
 #[derive(Clone, Copy)]
@@ -23,6 +24,11 @@ impl Output {
         } else {
             _ = writeln!(anstream::stdout(), "{}", without_commands(&text()));
         }
+    }
+
+    /// For a result that has no `schema` key of its own.
+    pub(crate) fn show_versioned(self, content: &impl Serialize, text: impl FnOnce() -> String) {
+        self.show(&Versioned { schema: SCHEMA, content }, text);
     }
 
     /// The runner reads both streams, so JSON can have its own.

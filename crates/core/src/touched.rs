@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Default)]
@@ -107,7 +108,7 @@ impl Function {
 }
 
 /// The functions of a tree, the worst first.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Ranking {
     pub file_count: usize,
     /// Of all that were measured, which may be more than are listed.
@@ -116,7 +117,7 @@ pub struct Ranking {
     pub not_measured: Vec<crate::NotMeasured>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct RankedFunction {
     pub path: String,
     pub name: String,

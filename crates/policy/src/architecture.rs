@@ -1,30 +1,47 @@
 //! The `[architecture]` table.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::{Spanned, Value};
+use toml::Value;
 use truegreen_core::architecture::{Architecture, Boundary, Pattern};
 
 use crate::ConfigError;
 use crate::parse::Source;
+use crate::schema::Spanned;
 
 /// One pattern, or a list of them.
 type Patterns = Option<Spanned<Value>>;
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [architecture]")]
 pub(crate) struct RawArchitecture {
+    /// Where no new import cycle may form, or `true` for the whole project.
+    #[schemars(schema_with = "crate::schema::patterns")]
+    #[schemars(extend("type" = ["boolean", "string", "array"]))]
     no_cycles: Patterns,
+    /// What some files may not import.
     rule: Vec<Spanned<RawBoundary>>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [[architecture.rule]]")]
 struct RawBoundary {
+    /// The files that the rule applies to. Required.
+    #[schemars(schema_with = "crate::schema::patterns")]
     from: Patterns,
+    /// Files of `from` that it leaves alone.
+    #[schemars(schema_with = "crate::schema::patterns")]
     except: Patterns,
+    /// Project files that they may not import.
+    #[schemars(schema_with = "crate::schema::patterns")]
     deny: Patterns,
+    /// All of the project that they may import, besides `from`. `[]` allows nothing else.
+    #[schemars(schema_with = "crate::schema::patterns")]
     only: Patterns,
+    /// Outside packages that they may not import, the standard library's included.
+    #[schemars(schema_with = "crate::schema::patterns")]
     deny_packages: Patterns,
+    /// Shown with each finding.
     reason: Option<String>,
 }
 

@@ -1,5 +1,6 @@
 //! A config after validation.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use truegreen_core::{Policy, Step};
 
@@ -24,7 +25,7 @@ pub struct Config {
 }
 
 /// What a check keeps other runs out of.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LockScope {
     #[default]

@@ -2,75 +2,108 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 use truegreen_core::{Level, Policy, Profile, Rule, Step, StepKind};
 
 use crate::architecture::RawArchitecture;
 use crate::error::line_of;
+use crate::schema::Spanned;
 use crate::settings::USER_CONFIG_FILE;
 use crate::settings::agents::RawAgents;
 use crate::settings::learn::RawLearn;
 use crate::vcs::RawVcs;
 use crate::{CONFIG_FILE, Config, ConfigError, LockScope, StepConfig, TierConfig};
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
-struct RawConfig {
+#[schemars(title = "truegreen.toml")]
+pub(crate) struct RawConfig {
+    /// The parts of the project. If there is any, they replace the detected ones.
     tier: BTreeMap<Spanned<String>, RawTier>,
+    /// The level of each rule, by its name. `build_failed`, `no_evidence`, `test_broke` and
+    /// `step_failed` cannot be changed.
     rules: BTreeMap<Spanned<String>, Level>,
+    /// What the agent hosts' hooks do.
     hooks: RawHooks,
+    /// `user` allows one check or `gate` at a time across all of your repositories. Default: `tree`.
     lock: LockScope,
+    /// `false` runs detected runners without the coverage that a check would add, which is quicker.
     coverage: Option<bool>,
+    /// Mutants of the changed lines.
     mutation: RawMutation,
+    /// Which code may import which.
     architecture: RawArchitecture,
+    /// Who plays each role of a workflow. It overrides your own config, key by key.
     agents: RawAgents,
+    /// Whether and how skills are learned. It can only tighten your own config.
     learn: RawLearn,
+    /// Source control that is not built in.
     vcs: RawVcs,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 struct RawMutation {
+    /// The time for mutants, such as `"2m"`. Default: 60 seconds.
+    #[schemars(with = "Option<String>")]
     budget: Option<Spanned<toml::Value>>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 struct RawHooks {
+    /// How often a STOP sends an agent back. 0 hands it to you at once. Default: 3.
     retries: Option<u32>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [tier.NAME]")]
 struct RawTier {
+    /// The folder that its steps run in. Default: the project's root.
     root: Option<Spanned<String>>,
+    /// Supplies the steps of that toolchain. With neither this nor a step, they are detected.
     toolchain: Option<Spanned<String>>,
+    /// Tiers that run first. This one is selected whenever one of them is.
     needs: Vec<Spanned<String>>,
+    /// Tiers that name the same one never run together.
     resource: Option<String>,
+    /// Its name in the baseline and the protocol. Default: its own.
     baseline_name: Option<String>,
+    /// Globs of its inputs, from the project's root. Default: all under `root`.
     paths: Vec<Spanned<String>>,
+    /// The build output to size.
     artifacts: Option<RawArtifacts>,
+    /// Its steps, which run in the order written.
     step: Vec<RawStep>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 struct RawArtifacts {
+    /// The output folder, from the tier's root.
     dir: String,
+    /// Paths or globs of files in it that are sized one by one.
     #[serde(default)]
     watch: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as [[tier.NAME.step]]")]
 struct RawStep {
+    /// A step with the name of a supplied one replaces it.
     name: Spanned<String>,
+    /// How it is judged.
     kind: StepKind,
+    /// A line for `sh`.
     run: Spanned<String>,
+    /// The first profile to include it. Default: `auto`.
     #[serde(default)]
     profile: Profile,
+    /// Such as `"90s"` or `"5m"`. Default: 60 minutes.
+    #[schemars(with = "Option<String>")]
     timeout: Option<Spanned<toml::Value>>,
+    /// Globs of its reports, from the tier's root. Files in `$TRUEGREEN_OUT` are read too.
     #[serde(default)]
     reports: Vec<Spanned<String>>,
 }

@@ -1,11 +1,12 @@
 //! The `[vcs]` table: source control that is not built in.
 
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use crate::ConfigError;
 use crate::parse::Source;
+use crate::schema::Spanned;
 
 const PRESETS: [&str; 3] = ["perforce", "pijul", "unity"];
 
@@ -27,14 +28,27 @@ pub struct VcsConfig {
     pub ignore: Vec<String>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [vcs]")]
 pub(crate) struct RawVcs {
+    /// Stands in place of `root`, `revision` and `export`.
+    #[schemars(extend("enum" = PRESETS))]
     preset: Option<Spanned<String>>,
+    /// A shell line that prints the top of the checkout, where the other two run. Default: the
+    /// folder of `truegreen.toml`, which is always the project.
     root: Option<Spanned<String>>,
+    /// A shell line that prints the current revision on one line, or nothing at all before the
+    /// first. An id must always mean the same files.
     revision: Option<Spanned<String>>,
+    /// A shell line that writes the files of `$TRUEGREEN_REV` straight into the empty folder
+    /// `$TRUEGREEN_OUT`.
     export: Option<Spanned<String>>,
+    /// What is no part of the project, in the syntax of `.gitignore`. With shell lines,
+    /// `.gitignore` files are read too.
     ignore: Vec<Spanned<String>>,
+    /// One limit for every call, such as `"5m"`. This key also applies to the built-in systems,
+    /// apart from Git. Default: 60 seconds, and 10 minutes for an export.
+    #[schemars(with = "Option<String>")]
     pub(crate) timeout: Option<Spanned<toml::Value>>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_core::{Report, TestResult, TestStatus, count, plain};
 
@@ -9,7 +10,7 @@ use crate::{Contents, Coverage, MutantStatus, Mutation, Reading};
 
 const MOST_TROUBLE_SHOWN: usize = 10;
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Summary {
     pub format: &'static str,
     #[serde(flatten)]
@@ -18,7 +19,7 @@ pub struct Summary {
     pub trouble: Vec<String>,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Counts {
     Tests {

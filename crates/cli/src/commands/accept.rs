@@ -1,8 +1,8 @@
-use serde_json::json;
-use truegreen_core::{SCHEMA, count};
+use truegreen_core::count;
 use truegreen_engine::Engine;
 
 use super::Exit;
+use crate::documents::Accepted;
 use crate::failure::exit;
 use crate::output::{Output, tell};
 use crate::person::{Person, declined};
@@ -22,7 +22,7 @@ pub(super) fn run(engine: &Engine, ids: &[String], reason: &str, output: Output)
     if accepted.is_empty() {
         return Err(declined());
     }
-    output.show(&json!({"schema": SCHEMA, "accepted": accepted}), || {
+    output.show_versioned(&Accepted { accepted: &accepted }, || {
         format!("Accepted {} of {}.", accepted.len(), count(violations.len(), "finding"))
     });
     Ok(if accepted.len() == violations.len() { exit::SUCCESS } else { exit::NEEDS_PERSON })

@@ -15,7 +15,7 @@ pub(crate) struct Arguments {
     words: Vec<String>,
     #[command(flatten)]
     base: BaseArguments,
-    /// Queue behind another run, instead of exiting BUSY
+    /// Queue behind another run in this tree, instead of exiting BUSY
     #[arg(long)]
     wait: bool,
     #[command(flatten)]

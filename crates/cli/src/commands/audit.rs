@@ -1,11 +1,10 @@
 use std::path::Path;
 
-use serde_json::json;
-use truegreen_core::SCHEMA;
 use truegreen_engine::Engine;
 
 use super::Exit;
 use crate::arguments::{BaseArguments, ExitArguments};
+use crate::documents::History;
 use crate::failure::exit;
 use crate::output::Output;
 use crate::output_files::{OutputArguments, exit_code};
@@ -34,7 +33,7 @@ pub(super) fn run(
 /// The past cannot be stopped, so this succeeds whatever it finds.
 pub(super) fn history(engine: &Engine, count: u32, output: Output) -> Exit {
     let commits = engine.audit_history(count)?;
-    output.show(&json!({"schema": SCHEMA, "commits": commits}), || {
+    output.show_versioned(&History { commits: &commits }, || {
         truegreen_render::history(
             commits.iter().map(|past| (past.commit.as_str(), past.subject.as_str(), &past.verdict)),
         )

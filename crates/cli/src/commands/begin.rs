@@ -1,8 +1,7 @@
-use serde_json::json;
-use truegreen_core::SCHEMA;
 use truegreen_engine::Engine;
 
 use super::Exit;
+use crate::documents::Beginning;
 use crate::failure::exit;
 use crate::output::Output;
 use crate::person::{Person, declined};
@@ -16,7 +15,7 @@ pub(super) fn run(engine: &Engine, reset: bool, output: Output) -> Exit {
         }
         true => return Err(declined()),
     };
-    output.show(&json!({"schema": SCHEMA, "task": task}), || match task.opened {
+    output.show_versioned(&Beginning { task: &task }, || match task.opened {
         true => "A task has begun. `truegreen check --task` measures from the tree as it is now.".to_owned(),
         false => format!(
             "The task of {} is unsettled, so it goes on from its old base.\nA check that needs no approval settles it; a person can end it with `truegreen begin --reset`.",

@@ -1,11 +1,10 @@
 use std::path::Path;
 
-use serde_json::json;
-use truegreen_core::SCHEMA;
 use truegreen_engine::{CheckOptions, Engine};
 
 use super::Exit;
 use crate::arguments::CheckArguments;
+use crate::documents::{Deferred, Process};
 use crate::failure::exit;
 use crate::output::Output;
 use crate::output_files::exit_code;
@@ -33,7 +32,7 @@ pub(super) fn run(
         return Ok(exit::SUCCESS);
     }
     if let Some(pid) = engine.enclosing_check()? {
-        output.show(&json!({"schema": SCHEMA, "deferred_to": {"pid": pid}}), || {
+        output.show_versioned(&Deferred { deferred_to: Process { pid } }, || {
             format!(
                 "No verdict here: the check in process {pid} started this one, and gives its own."
             )

@@ -12,14 +12,14 @@ use crate::output::{Output, annotate};
 pub(crate) enum Command {
     /// On GitHub Actions, print the flags for `check`: what blocks this run, and a maintainer's approval
     Flags(Approving),
-    /// Tell of a saved verdict: on the pull request, and at the address in TRUEGREEN_WEBHOOK
+    /// Post a saved verdict to the pull request, and to the address in TRUEGREEN_WEBHOOK
     Notify {
         /// What `check --output json=FILE` wrote
         file: PathBuf,
         /// Keep one comment on the pull request
         #[arg(long)]
         comment: bool,
-        /// Tells several gates of one pull request apart
+        /// This gate's name, where a pull request has several
         #[arg(long)]
         name: Option<String>,
         #[command(flatten)]

@@ -2,9 +2,6 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use serde::Serialize;
-use truegreen_core::SCHEMA;
-use truegreen_core::touched::Ranking;
 use truegreen_engine::complexity::{RankOptions, rank};
 
 use super::Exit;
@@ -22,7 +19,7 @@ pub(crate) struct Arguments {
     /// List every function
     #[arg(long, conflicts_with = "top")]
     all: bool,
-    /// The figure that ranks them
+    /// What to rank them by
     #[arg(long, value_enum, default_value_t = Figure::Complexity)]
     by: Figure,
     /// Leave out tests, examples and settings, as `check` does
@@ -36,13 +33,6 @@ enum Figure {
     Length,
 }
 
-#[derive(Serialize)]
-struct Document<'a> {
-    schema: u32,
-    #[serde(flatten)]
-    ranking: &'a Ranking,
-}
-
 pub(super) fn run(folder: &Path, arguments: Arguments, output: Output) -> Exit {
     let options = RankOptions {
         paths: arguments.paths,
@@ -51,7 +41,6 @@ pub(super) fn run(folder: &Path, arguments: Arguments, output: Output) -> Exit {
         most: (!arguments.all).then_some(arguments.top.get()),
     };
     let ranking = rank(folder, &options)?;
-    let document = Document { schema: SCHEMA, ranking: &ranking };
-    output.show(&document, || truegreen_render::complexity::ranking(&ranking));
+    output.show_versioned(&ranking, || truegreen_render::complexity::ranking(&ranking));
     Ok(exit::SUCCESS)
 }

@@ -1,18 +1,10 @@
-use serde::Serialize;
-use serde_json::json;
-use truegreen_core::{Rule, SCHEMA};
+use truegreen_core::Rule;
 use truegreen_engine::{Engine, Explanation};
 
 use super::Exit;
+use crate::documents::Explained;
 use crate::failure::{Failure, exit};
 use crate::output::Output;
-
-#[derive(Serialize)]
-struct Document<T> {
-    schema: u32,
-    #[serde(flatten)]
-    finding: T,
-}
 
 /// A rule can be explained outside any project, so the engine is opened only for an id.
 pub(super) fn run(
@@ -23,18 +15,18 @@ pub(super) fn run(
     let subject = subject.trim().to_lowercase().replace('-', "_");
     if let Some(rule) = Rule::from_name(&subject) {
         let (severity, meaning, fixed) = (rule.default_severity(), rule.meaning(), rule.is_fixed());
-        let document = json!({"schema": SCHEMA, "rule": rule, "severity": severity, "meaning": meaning, "fixed": fixed});
-        output.show(&document, || truegreen_render::explain_rule(rule));
+        let document = Explained::Rule { rule, severity, meaning, fixed };
+        output.show_versioned(&document, || truegreen_render::explain_rule(rule));
         return Ok(exit::SUCCESS);
     }
     match engine()?.explain(&subject)? {
         Some(Explanation::Violation(finding)) => {
-            output.show(&Document { schema: SCHEMA, finding: &finding }, || {
+            output.show_versioned(&Explained::Violation(&finding), || {
                 truegreen_render::explain_violation(&finding)
             });
         }
         Some(Explanation::Note(finding)) => {
-            output.show(&Document { schema: SCHEMA, finding: &finding }, || {
+            output.show_versioned(&Explained::Note(&finding), || {
                 truegreen_render::explain_note(&finding)
             });
         }

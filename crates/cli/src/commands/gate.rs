@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     /// The script's first argument
     #[arg(long, value_enum, default_value = "auto")]
     profile: ProfileName,
-    /// Passed on to the script
+    /// A revision to pass on to the script as its --base
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// Stop the script after this long

@@ -13,11 +13,13 @@ use crate::output::{Output, tell};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
+    /// The host that is calling
     #[arg(value_parser = super::install::host())]
     host: Host,
+    /// What is happening there
     #[arg(value_parser = event())]
     event: Event,
-    /// This entry is in the user's own settings, and yields to one in the project's
+    /// Say that this hook is in the user's settings, so that it yields to one in the project's
     #[arg(long)]
     global: bool,
     /// How long the host waits, such as 20m, if you have changed that in its settings

@@ -1,19 +1,10 @@
 use std::path::Path;
 
-use serde::Serialize;
-use truegreen_core::SCHEMA;
-use truegreen_reports::{Summary, read_path};
+use truegreen_reports::read_path;
 
 use super::Exit;
 use crate::failure::{Failure, exit};
 use crate::output::Output;
-
-#[derive(Serialize)]
-struct Document<'a> {
-    schema: u32,
-    #[serde(flatten)]
-    summary: &'a Summary,
-}
 
 pub(super) fn run(file: &Path, output: Output) -> Exit {
     let reading = read_path(file).map_err(|error| Failure {
@@ -24,6 +15,6 @@ pub(super) fn run(file: &Path, output: Output) -> Exit {
         exit: exit::NO_VERDICT,
     })?;
     let summary = reading.summary();
-    output.show(&Document { schema: SCHEMA, summary: &summary }, || summary.to_string());
+    output.show_versioned(&summary, || summary.to_string());
     Ok(exit::SUCCESS)
 }

@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
     /// Only this skill and its commands; may be repeated
     #[arg(long, value_name = "SKILL", value_delimiter = ',')]
     only: Vec<String>,
-    /// The pre-commit and pre-push checks too
+    /// Include Git's pre-commit and pre-push hooks
     #[arg(long)]
     git_hooks: bool,
     /// Print the changes and make none

@@ -1,19 +1,18 @@
 use std::path::Path;
 
 use clap::Args;
-use serde_json::json;
-use truegreen_core::SCHEMA;
 use truegreen_core::dossier::Currency;
 use truegreen_engine::Engine;
 
 use super::Exit;
+use crate::documents::{Reported, Written};
 use crate::failure::exit;
 use crate::output::Output;
 use crate::output_files::{Format, OutputFile, OutputFiles};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Where to write the page, or a format of `check --output`; may be repeated [default: outside the project]
+    /// Where to write the page, or another format of `check --output`; may be repeated [default: in the state folder]
     #[arg(short, long = "output", value_name = "[FORMAT=]PATH", value_parser = page_or_other)]
     outputs: Vec<OutputFile>,
 }
@@ -37,14 +36,13 @@ pub(super) fn run(engine: &Engine, folder: &Path, arguments: Arguments, output: 
 
     let paths = Vec::from_iter(files.0.iter().map(|file| file.path.display().to_string()));
     let written = files.0.iter().zip(&paths);
-    let document = json!({
-        "schema": SCHEMA,
-        "path": paths[0],
-        "written": Vec::from_iter(written.map(|(it, path)| json!({"format": it.format, "path": path}))),
-        "decision": dossier.verdict.decision,
-        "finished_at": dossier.verdict.receipt.finished_at,
-        "is_current": dossier.currency == Currency::Current,
-    });
-    output.show(&document, || truegreen_render::written(&dossier, &paths));
+    let document = Reported {
+        path: &paths[0],
+        written: written.map(|(file, path)| Written { format: file.format, path }).collect(),
+        decision: dossier.verdict.decision,
+        finished_at: &dossier.verdict.receipt.finished_at,
+        is_current: dossier.currency == Currency::Current,
+    };
+    output.show_versioned(&document, || truegreen_render::written(&dossier, &paths));
     Ok(exit::SUCCESS)
 }

@@ -1,12 +1,13 @@
 //! What the audit would have said of past commits. Objects are read, and nothing is checked out.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_core::Verdict;
 
 use crate::survey::{Survey, repository};
 use crate::{Engine, Error, Result};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct AuditedCommit {
     pub commit: String,
     /// The first line of its message.

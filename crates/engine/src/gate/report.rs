@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use truegreen_core::Profile;
 use truegreen_system::gate::Holder;
@@ -15,8 +16,8 @@ pub(super) const TIMED_OUT: u8 = 124;
 pub(super) const GUARD_FAULT: u8 = 125;
 pub(super) const CANNOT_START: u8 = 127;
 
-/// The fields are in the sorted order in which they are printed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// How a run of the script ended. The keys are printed in sorted order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub command: Vec<String>,
     /// Absent from a dry run.
@@ -31,12 +32,13 @@ pub struct Report {
     /// Empty if there is none.
     pub log: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     pub owner: Option<Holder>,
     pub profile: Profile,
     pub status: Status,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Status {
     Pass,

@@ -6,6 +6,7 @@ mod history;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use truegreen_core::{BaseSource, digest};
 use truegreen_system::{Entry, Project, Shelf, Snapshot};
@@ -54,7 +55,7 @@ pub(crate) struct Task {
 }
 
 /// What `begin` did.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Begun {
     /// False if an unsettled task goes on instead.
     pub opened: bool,

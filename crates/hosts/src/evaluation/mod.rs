@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use truegreen_core::{SCHEMA, digest, excerpt};
@@ -47,7 +48,21 @@ pub struct Evaluation {
     pub record: Value,
 }
 
-#[derive(Serialize)]
+/// The shape of [`Evaluation::record`].
+#[derive(Serialize, JsonSchema)]
+#[schemars(description = "What a host and a model did in each case.")]
+pub struct Record {
+    schema: u32,
+    passed: bool,
+    version: &'static str,
+    host: Host,
+    host_version: Option<String>,
+    model: Option<String>,
+    command: String,
+    cases: Vec<Played>,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Played {
     case: usize,
     title: &'static str,
@@ -58,7 +73,7 @@ struct Played {
     turns: Vec<Turn>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Turn {
     prompt: String,
     faults: Vec<String>,
@@ -87,10 +102,15 @@ pub fn evaluate(options: &Options, tell: &dyn Fn(&str)) -> Result<Evaluation> {
         }
     }
     let passed = played.iter().all(|one| one.passed);
-    let mut record = json!({
-        "schema": SCHEMA, "passed": passed, "version": env!("CARGO_PKG_VERSION"),
-        "host": options.host, "host_version": version, "model": options.model, "command": command,
-        "cases": played,
+    let mut record = json!(Record {
+        schema: SCHEMA,
+        passed,
+        version: env!("CARGO_PKG_VERSION"),
+        host: options.host,
+        host_version: version,
+        model: options.model.clone(),
+        command,
+        cases: played,
     });
     redact(&mut record, &secrets);
     Ok(Evaluation { passed, record })

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use truegreen_learn::{Action, Proposal, Saved, Scope};
@@ -11,7 +12,7 @@ use truegreen_learn::{Action, Proposal, Saved, Scope};
 /// Names the file that the hooks add to.
 pub(super) const VARIABLE: &str = "TRUEGREEN_TRACE";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub(crate) enum Entry {
     /// A call that the agent tried, whether or not the host then let it run.
@@ -31,7 +32,7 @@ pub(crate) enum Entry {
     },
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Asked {
     pub action: Action,
     pub name: String,

@@ -1,12 +1,13 @@
 //! What `install` or `uninstall` did, for programs and for people.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_core::plain;
 
 use super::part::Kind;
 use crate::{Host, Scope};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Report {
     pub(super) schema: u32,
     pub(super) action: Action,
@@ -22,14 +23,14 @@ pub struct Report {
     pub(super) next_actions: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Action {
     Install,
     Uninstall,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct File {
     pub path: String,
     pub holds: Vec<Kind>,
@@ -38,7 +39,7 @@ pub(super) struct File {
     pub left_because: Option<&'static str>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Outcome {
     Created,

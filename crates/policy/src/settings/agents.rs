@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::{Spanned, Value};
+use toml::Value;
 
 use crate::ConfigError;
 use crate::parse::Source;
+use crate::schema::Spanned;
 
 /// The roles that have a table of their own.
 pub const ROLES: [&str; 8] = [
@@ -109,36 +111,55 @@ impl Choice {
     }
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 #[serde(expecting = "a table such as [agents]")]
 pub(crate) struct RawAgents {
+    /// The agent for `--agent default`: a preset, or a custom one.
     agent: Option<Spanned<String>>,
+    /// The model, as that agent names it.
     model: Option<Spanned<String>>,
+    /// The time limit of each turn. Default: 30 minutes.
+    #[schemars(with = "Option<String>")]
     timeout: Option<Spanned<Value>>,
+    /// Repairs the change in `review`.
     author: RawChoice,
+    /// Reviews the change in `review`.
     reviewer: RawChoice,
+    /// Drafts the spec in `refine`.
     refiner: RawChoice,
+    /// Says what is there already in `tdd`.
     analyst: RawChoice,
+    /// Writes the tests in `tdd` and `cover`.
     test_writer: RawChoice,
+    /// Reviews the tests in `tdd`.
     test_reviewer: RawChoice,
+    /// Makes the tests pass in `tdd`.
     implementer: RawChoice,
+    /// Tidies the code in `tdd`.
     refactorer: RawChoice,
+    /// Agents of your own, by name. One with a preset's name changes how that preset is started.
     custom: BTreeMap<Spanned<String>, RawLaunch>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [agents.reviewer]")]
 struct RawChoice {
+    /// Plays this role, whichever `--agent` is named.
     agent: Option<Spanned<String>>,
+    /// The role's model.
     model: Option<Spanned<String>>,
+    /// The time limit of the role's turns.
+    #[schemars(with = "Option<String>")]
     timeout: Option<Spanned<Value>>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [agents.custom.NAME]")]
 struct RawLaunch {
+    /// A shell line that starts a program which speaks ACP.
     acp: Option<Spanned<String>>,
+    /// In place of `acp`, a shell line that reads the prompt and prints the reply.
     command: Option<Spanned<String>>,
 }
 

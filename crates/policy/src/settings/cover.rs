@@ -1,10 +1,12 @@
 //! The `[cover]` table, which only the user's own config may hold.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toml::{Spanned, Value};
+use toml::Value;
 
 use crate::ConfigError;
 use crate::parse::Source;
+use crate::schema::Spanned;
 
 /// Where agent hosts keep their sessions and caches.
 const AGENT_FOLDERS: &str = "~/.cache ~/.npm ~/.claude ~/.claude.json ~/.codex ~/.copilot \
@@ -35,7 +37,9 @@ pub struct Cover {
 }
 
 /// When the target's code may use the network.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Network {
     #[default]
@@ -44,7 +48,7 @@ pub enum Network {
     Always,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Enforcer {
     Bubblewrap,
@@ -74,20 +78,35 @@ impl Default for Cover {
     }
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [cover]")]
 pub(super) struct RawCover {
+    /// `owner/name`. A repository that was renamed or transferred is refused.
     repository: Option<Spanned<String>>,
+    /// If set, a repository with another is refused. `--local` prefers the branch of this name.
     default_branch: Option<Spanned<String>>,
+    /// Your consent to a branch and a pull request. Default: `false`.
     publish: bool,
+    /// Open it as a draft. Default: `false`.
     draft: bool,
+    /// How far back to read merges, from 1 to 365. Default: 7.
     lookback_days: Option<Spanned<i64>>,
+    /// A shell line that installs dependencies in the sandbox: once to measure, and once for the
+    /// agent's copy.
     setup: Option<String>,
+    /// When the target's code may use the network. Default: `never`.
     network: Network,
+    /// Default: the first that works.
     sandbox: Option<Enforcer>,
+    /// Names of more variables for the target's code. GitHub's tokens are refused.
     env: Vec<Spanned<String>>,
+    /// More paths that it may read, each from `/` or `~/`.
     readable: Vec<Spanned<String>>,
+    /// What the agent's process may write, if it exists. Default: the known hosts' folders,
+    /// `~/.cache` and `~/.npm`.
     agent_writable: Option<Vec<Spanned<String>>>,
+    /// The time for each trial of mutants. Default: `"2m"`.
+    #[schemars(with = "Option<String>")]
     budget: Option<Spanned<Value>>,
 }
 

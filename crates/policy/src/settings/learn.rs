@@ -1,10 +1,13 @@
 //! The `[learn]` table.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::ConfigError;
 use crate::parse::Source;
+use crate::schema::Spanned;
+
+const CONSENTS: [&str; 2] = ["chat", "strict"];
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Learn {
@@ -15,13 +18,18 @@ pub struct Learn {
     guard: Option<bool>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as [learn]")]
 pub(crate) struct RawLearn {
+    /// `false` gives no guidance and takes no proposals. Default: `true`.
     enabled: Option<bool>,
+    /// `strict` takes no yes from the chat, but only from a terminal or a form. Default: `chat`.
+    #[schemars(extend("enum" = CONSENTS))]
     consent: Option<Spanned<String>>,
+    /// No skill is proposed whose name and description have all of a topic's words.
     #[serde(alias = "ignoredTopics")]
     ignored_topics: Vec<Spanned<String>>,
+    /// `false` lets an agent edit skill folders. Default: as `enabled` is in your own config.
     guard: Option<bool>,
 }
 
@@ -43,7 +51,7 @@ impl Learn {
 
 impl Source<'_> {
     pub(crate) fn learn(&self, raw: &RawLearn) -> Result<Learn, ConfigError> {
-        let consent = |name| self.one_of("consent", name, &["chat", "strict"]);
+        let consent = |name| self.one_of("consent", name, &CONSENTS);
         let topic = |topic: &Spanned<String>| match topic.get_ref().trim() {
             "" => Err(self.error(topic, "an ignored topic is empty".to_owned(), "remove it")),
             words => Ok(words.to_owned()),

@@ -6,6 +6,7 @@ pub(crate) mod learn;
 #[cfg(test)]
 mod tests;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::agents::{Agents, Casting, Launch, ROLES};
@@ -24,11 +25,15 @@ pub struct Settings {
     pub cover: Cover,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
-struct RawSettings {
+#[schemars(title = "truegreen/config.toml")]
+pub(crate) struct RawSettings {
+    /// Who plays each role of a workflow.
     agents: agents::RawAgents,
+    /// Whether and how skills are learned.
     learn: learn::RawLearn,
+    /// Where and how `flow cover` works. A project cannot set it.
     cover: cover::RawCover,
 }
 

@@ -11,10 +11,10 @@ use crate::failure::Failure;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A role's JSON reply, or a person's answer; default, or `-`: standard input
+    /// A role's JSON reply, or a person's answer; without it, or with `-`, standard input is read
     #[arg(allow_hyphen_values = true)]
     text: Option<String>,
-    /// Read it from a file
+    /// Read the answer from a file
     #[arg(long, value_name = "PATH", conflicts_with = "text")]
     file: Option<PathBuf>,
     /// Say that no agent can be started for the role

@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     /// Do everything but publish
     #[arg(long)]
     dry_run: bool,
-    /// Run the target's code with all of your own access
+    /// Run the project's code and tests outside the sandbox, with all of your access
     #[arg(long)]
     no_sandbox: bool,
 }

@@ -12,13 +12,12 @@ mod tdd;
 use std::path::Path;
 use std::time::Duration;
 
-use clap::{Args, Subcommand};
-use serde_json::json;
-use truegreen_core::SCHEMA;
+use clap::{Arg, Args, Subcommand};
 use truegreen_flows::{Driver, Flow, Report, Runs, State, built_in_prompts};
 
 use self::operator::Terminal;
 use super::Exit;
+use crate::documents::Prompts;
 use crate::failure::{Failure, exit};
 use crate::output::Output;
 
@@ -33,6 +32,9 @@ pub(crate) enum Command {
     /// Refine a request, implement it test-first, and review it
     Build(Start<build::Arguments>),
     /// Check the branch, then commit, push and open a draft pull request
+    // No model takes part. The flags for one are taken all the same, so that one line starts any workflow.
+    #[command(mut_arg("agent", hidden), mut_arg("agent_command", hidden))]
+    #[command(mut_arg("timeout", hidden))]
     Pr(Start<pr::Arguments>),
     /// Find what recent merges left untested, and propose tests alone
     Cover(Start<cover::Arguments>),
@@ -44,12 +46,15 @@ pub(crate) enum Command {
     Show,
     /// End the run, and leave the files as they are
     Abort {
-        /// Put the files back as they were before its first role, keeping a patch
+        /// Also put the files back as they were before its first role, and keep the roles' edits as a patch
         #[arg(long)]
         undo: bool,
     },
     /// List the prompts that a project can override, or print one
-    Prompts { name: Option<String> },
+    Prompts {
+        /// The prompt to print
+        name: Option<String>,
+    },
 }
 
 /// A workflow's own arguments, and those that all have.
@@ -57,13 +62,13 @@ pub(crate) enum Command {
 pub(crate) struct Start<A: Args> {
     #[command(flatten)]
     own: A,
-    /// Start this agent for each role; without one, the calling agent steps through
+    /// Start claude, codex, gemini, opencode, a custom agent or `default` for each role; without one, the run pauses at each role for the calling agent
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
     /// Run this shell line for each role: the prompt on stdin, the reply on stdout
     #[arg(long, value_name = "CMD", conflicts_with = "agent")]
     agent_command: Option<String>,
-    /// The time limit of each role, such as 10m, in place of the config's
+    /// The time limit of each role's turn, such as 10m, in place of the config's
     #[arg(long, value_name = "TIME", value_parser = time_limit)]
     timeout: Option<Duration>,
 }
@@ -117,6 +122,10 @@ impl<A: Opening> Start<A> {
     }
 }
 
+fn hidden(argument: Arg) -> Arg {
+    argument.hide(true)
+}
+
 fn time_limit(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().map(Duration::from_secs);
     match seconds.or_else(|_| humantime::parse_duration(text)) {
@@ -128,10 +137,9 @@ fn time_limit(text: &str) -> Result<Duration, String> {
 fn prompts(name: Option<&str>, output: Output) -> Exit {
     let names: Vec<&str> = built_in_prompts().iter().map(|(name, _)| *name).collect();
     match name.map(|name| (name, built_in_prompts().iter().find(|(known, _)| *known == name))) {
-        None => output.show(&json!({"schema": SCHEMA, "prompts": names}), || names.join("\n")),
+        None => output.show_versioned(&Prompts::Names { prompts: &names }, || names.join("\n")),
         Some((name, Some((_, text)))) => {
-            let document = json!({"schema": SCHEMA, "name": name, "text": text});
-            output.show(&document, || text.trim_end().to_owned());
+            output.show_versioned(&Prompts::One { name, text }, || text.trim_end().to_owned());
         }
         Some((name, None)) => {
             let hint = format!("use one of: {}", names.join(", "));

@@ -14,21 +14,21 @@ use crate::failure::Failure;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// The feature's name, or `Spec path: PATH Feature name: NAME`
+    /// The feature's name, for the branch feat/NAME; or `Spec path: PATH Feature name: NAME`
     name: Vec<String>,
-    /// The spec whose summary goes into the body; default: the one with the feature's name
+    /// The spec whose summary goes into the pull request [default: the one with the feature's name]
     #[arg(long, value_name = "PATH")]
     spec: Option<String>,
-    /// Of the commit and the pull request; default: `feat: NAME`
+    /// The title of the commit and the pull request [default: feat: NAME]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// The branch to merge into; default: the repository's default branch
+    /// The branch to merge into [default: the repository's default branch]
     #[arg(long, value_name = "BRANCH")]
     base: Option<String>,
-    /// The remote to push to; default: origin, or the only one
+    /// The remote to push to [default: origin, or the only one]
     #[arg(long, value_name = "NAME")]
     remote: Option<String>,
-    /// Commit this although it would be left out; may be repeated
+    /// Commit this file or folder although it would be left out; may be repeated
     #[arg(long, value_name = "PATH")]
     include: Vec<String>,
     /// Leave this file or folder out; may be repeated
@@ -37,7 +37,7 @@ pub(crate) struct Arguments {
     /// Which steps the gate includes
     #[arg(long, value_enum, default_value = "auto")]
     profile: ProfileName,
-    /// Publish without asking, for scripts
+    /// Publish without asking, for scripts; accepts no finding
     #[arg(long)]
     yes: bool,
 }

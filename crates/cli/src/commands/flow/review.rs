@@ -17,7 +17,7 @@ pub(crate) struct Arguments {
     /// Something that is out of scope; may be repeated
     #[arg(long = "non-goal", value_name = "TEXT")]
     non_goals: Vec<String>,
-    /// Review all since the common ancestor with REV, in place of the task's change
+    /// Review everything since the common ancestor with REV, instead of the task's change
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Which steps the gate includes

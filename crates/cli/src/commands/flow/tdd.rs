@@ -11,7 +11,7 @@ use crate::failure::Failure;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// The path or short name of a spec, or a description; by default, what is in specs or spec.md
+    /// The path or short name of a spec, or a description [default: the file in specs, or spec.md]
     spec: Vec<String>,
     /// The most rounds that the implementer gets
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ITERATIONS)]

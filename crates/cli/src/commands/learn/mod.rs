@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
 use serde::Serialize;
-use serde_json::json;
-use truegreen_core::SCHEMA;
 use truegreen_hosts::skills;
 use truegreen_learn::{Draft, Error, Intent, Library, Scope};
 
 use super::Exit;
+use crate::documents::Rejection;
 use crate::failure::{Failure, exit};
 use crate::output::{Output, tell};
 use crate::person::{Person, declined};
@@ -26,10 +25,14 @@ enum Action {
     Propose(Proposed),
     /// Show the proposals that wait (the default)
     List,
-    /// Write a proposal; needs a person at a terminal
-    Approve { id: String },
+    /// Save a proposed skill; needs a person at a terminal
+    Approve {
+        /// The proposal, as `learn list` shows it
+        id: String,
+    },
     /// Delete a proposal, and never propose its name again
     Reject {
+        /// The proposal, as `learn list` shows it
         #[arg(required_unless_present = "undo")]
         id: Option<String>,
         /// Let a rejected name be proposed again; needs a person at a terminal
@@ -38,9 +41,10 @@ enum Action {
     },
     /// Never propose skills about a topic
     Ignore {
+        /// A few words, or a skill's name
         #[arg(value_name = "TOPIC", required = true)]
         words: Vec<String>,
-        /// In the project's config, or in your own
+        /// Record it in the project's config, or in your own
         #[arg(long, value_enum, default_value = "project")]
         scope: ScopeName,
     },
@@ -58,13 +62,13 @@ struct Proposed {
     /// For this project, or for all of yours
     #[arg(long, value_enum, default_value = "project")]
     scope: ScopeName,
-    /// It is a skill of its own, though another is like it
+    /// Propose it as a new skill, although another is like it
     #[arg(long, group = "intent")]
     separate: bool,
-    /// It is the new text of the skill of its name, whatever that changes
+    /// Propose it as the new text of the skill with its name
     #[arg(long, group = "intent")]
     update: bool,
-    /// It takes in the steps of this skill, which is kept; may be repeated
+    /// Propose it as a merge with this skill, which is kept; may be repeated
     #[arg(long, value_name = "SKILL", value_delimiter = ',', group = "intent")]
     merge: Vec<String>,
     /// Propose to delete a skill instead
@@ -101,7 +105,7 @@ pub(super) fn run(folder: &Path, arguments: Arguments, output: Output) -> Exit {
         Action::Reject { id, .. } => {
             let library = library()?;
             let proposal = library.find(&id.unwrap_or_default())?;
-            show(&json!({"rejected": proposal.name}), &library.reject(&proposal)?, output)
+            show(&Rejection::Rejected(&proposal.name), &library.reject(&proposal)?, output)
         }
         Action::Ignore { words, scope } => {
             let ignored = skills::ignore(folder, &words.join(" "), scope.into())?;
@@ -153,17 +157,11 @@ fn reconsider(library: &Library, name: &str, output: Output) -> Exit {
         return Err(declined());
     }
     library.reconsider(name)?;
-    show(&json!({"reconsidered": name}), &format!("{name} may be proposed again."), output)
+    show(&Rejection::Reconsidered(name), &format!("{name} may be proposed again."), output)
 }
 
 fn show(content: &impl Serialize, text: &str, output: Output) -> Exit {
-    #[derive(Serialize)]
-    struct Document<T> {
-        schema: u32,
-        #[serde(flatten)]
-        content: T,
-    }
-    output.show(&Document { schema: SCHEMA, content }, || text.to_owned());
+    output.show_versioned(content, || text.to_owned());
     Ok(exit::SUCCESS)
 }
 

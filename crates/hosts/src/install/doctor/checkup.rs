@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_core::plain;
 
 use crate::install::part::{Item, Kind, Present};
 use crate::{Event, Host, Scope};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Checkup {
     pub(super) schema: u32,
     pub healthy: bool,
@@ -23,7 +24,7 @@ pub struct Checkup {
     pub(super) notes: BTreeSet<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct Install {
     host: Host,
     scope: Scope,
@@ -35,7 +36,7 @@ pub(super) struct Install {
     files: BTreeSet<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct Answer {
     pub event: Event,
     pub answers: bool,
