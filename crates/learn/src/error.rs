@@ -16,6 +16,8 @@ pub enum Kind {
     Usage,
     Config,
     Io,
+    /// A later truegreen wrote the record.
+    State,
     InvalidSkill,
     Secret,
     Duplicate,
@@ -34,6 +36,7 @@ impl Kind {
             Self::Usage => "usage",
             Self::Config => "config",
             Self::Io => "io",
+            Self::State => "state",
             Self::InvalidSkill => "invalid_skill",
             Self::Secret => "secret",
             Self::Duplicate => "duplicate",
@@ -47,7 +50,10 @@ impl Kind {
 
     /// Whether the input was sound, and the answer to it is no.
     pub fn is_refusal(self) -> bool {
-        !matches!(self, Self::Usage | Self::Config | Self::Io | Self::InvalidSkill | Self::Secret)
+        !matches!(
+            self,
+            Self::Usage | Self::Config | Self::Io | Self::State | Self::InvalidSkill | Self::Secret
+        )
     }
 
     pub(crate) fn because(self, message: impl Into<String>, hint: impl Into<String>) -> Error {

@@ -64,6 +64,7 @@ impl Library {
     }
 
     pub fn find(&self, id: &str) -> Result<Proposal> {
+        self.records.refuse_newer_proposal(id)?;
         self.records.proposals().into_iter().find(|proposal| proposal.id() == id).ok_or_else(|| {
             let hint = "`truegreen learn list` shows those that are";
             Kind::Usage.because(format!("no proposal `{id}` is waiting"), hint)

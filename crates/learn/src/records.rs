@@ -62,6 +62,11 @@ impl Records {
         self.all(PROPOSALS).filter(is_intact).map(|(_, proposal)| proposal).collect()
     }
 
+    pub(crate) fn refuse_newer_proposal(&self, id: &str) -> Result<()> {
+        Store::refuse_newer(&self.file(PROPOSALS, id))
+            .map_err(|error| Kind::State.because(error.to_string(), "upgrade truegreen"))
+    }
+
     /// Waits for any other approval to end, and holds the next one back until it is dropped.
     pub(crate) fn lock(&self) -> Result<std::fs::File> {
         let folder = fs_err::File::open(&self.0)?.into_file();

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use truegreen_core::{BaseSource, digest};
-use truegreen_system::{Entry, Project, Shelf, Snapshot};
+use truegreen_system::{Entry, Project, Shelf, Snapshot, Store};
 
 use self::failures::SeenFailures;
 use crate::survey::{Position, Survey, default_ancestor, table};
@@ -70,7 +70,7 @@ impl Engine {
     pub fn begin(&self) -> Result<Begun> {
         self.require_lasting_store()?;
         let renewed = table::renewed(&self.project)?;
-        if renewed.is_some() && Task::all(&self.project).is_empty() {
+        if renewed.is_some() && Task::all(&self.project)?.is_empty() {
             return self.begin_afresh();
         }
         let position = Position::find(&self.project)?;
@@ -182,25 +182,28 @@ impl Task {
         Ok(project.store().write(Shelf::State, &record_name(self.branch.as_deref()), self)?)
     }
 
-    /// Those that can be read, each with its file's name.
-    fn all(project: &Project) -> Vec<(String, Self)> {
-        let files = project
-            .store()
-            .list(Shelf::State)
-            .into_iter()
-            .filter(|file| file.starts_with(RECORD_PREFIX));
-        let read = files.filter_map(|file| {
-            let task = project.store().read(Shelf::State, file.strip_suffix(".json")?).ok()??;
+    /// Those that are not damaged, each with its file's name.
+    fn all(project: &Project) -> Result<Vec<(String, Self)>> {
+        let store = project.store();
+        let mut files = store.list(Shelf::State);
+        files.retain(|file| file.starts_with(RECORD_PREFIX));
+        for file in &files {
+            Store::refuse_newer(&store.folder(Shelf::State).join(file))?;
+        }
+        let read = files.into_iter().filter_map(|file| {
+            let task = store.read(Shelf::State, file.strip_suffix(".json")?).ok()??;
             Some((file, task))
         });
-        read.collect()
+        Ok(read.collect())
     }
 
     /// Drops the tasks of deleted branches, and the kept files that no task needs.
     fn forget_the_unneeded(&self, project: &Project) {
         let store = project.store();
         let mut needed = HashSet::new();
-        for (file, task) in Self::all(project) {
+        // What a later version's task needs cannot be told.
+        let Ok(all) = Self::all(project) else { return };
+        for (file, task) in all {
             if task.id != self.id
                 && task.branch.as_ref().is_some_and(|branch| !self.branches.contains(branch))
             {
@@ -228,7 +231,7 @@ impl Task {
             return Ok(own);
         }
         let mut candidates: Vec<Self> =
-            Self::all(project).into_iter().map(|(_, task)| task).collect();
+            Self::all(project)?.into_iter().map(|(_, task)| task).collect();
         candidates.retain(|task| {
             task.system != system_of(project)
                 || position.branch.as_ref().is_none_or(|branch| !task.branches.contains(branch))

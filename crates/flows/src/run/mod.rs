@@ -178,7 +178,9 @@ impl<'a, W: Workflow> Runs<'a, W> {
     pub fn abort(&self, undo: bool) -> Result<Report> {
         let _lock = self.lock()?;
         let saved = match Saved::latest(self.store()) {
-            Err(error) if error.code() == "state" && !undo => return self.set_aside(&error),
+            Err(error @ Error::Other { code: "state", .. }) if !undo => {
+                return self.set_aside(&error);
+            }
             found => found?.ok_or_else(no_run)?,
         };
         Run::new(self, saved).abort(undo)

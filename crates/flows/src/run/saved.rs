@@ -65,9 +65,13 @@ pub(super) struct Part {
 impl Saved {
     pub(super) fn latest(store: &Store) -> Result<Option<Self>> {
         for id in store.list(Shelf::Flows).iter().rev() {
-            let unreadable = |error: truegreen_system::Error| {
-                let hint = "`truegreen flow abort` sets that run aside";
-                Error::new("state", error.to_string(), hint)
+            let unreadable = |error| match error {
+                truegreen_system::Error::NewerRecord { .. } => Error::from(error),
+                _ => Error::new(
+                    "state",
+                    error.to_string(),
+                    "`truegreen flow abort` sets that run aside",
+                ),
             };
             if let Some(saved) =
                 store.read(Shelf::Flows, &format!("{id}/run")).map_err(unreadable)?

@@ -42,11 +42,7 @@ impl Draft {
     fn recorded(&self) -> Result<FoundEmpty> {
         let file = self.base.join(found::FILE);
         let Some(text) = self.read(&file)? else { return Ok(FoundEmpty::default()) };
-        serde_json::from_str(&text).map_err(|error| Error::BadSettings {
-            file,
-            line: error.line(),
-            why: error.to_string(),
-        })
+        FoundEmpty::parse(&file, &text)
     }
 
     fn bytes(&self, file: &Path) -> Result<Option<Vec<u8>>> {
@@ -156,10 +152,7 @@ impl Draft {
         } else if needed == FoundEmpty::default() {
             self.delete(&file)
         } else {
-            self.write(
-                &file,
-                serde_json::to_string_pretty(&needed).map_err(io::Error::other)? + "\n",
-            )
+            self.write(&file, needed.text()?)
         }
     }
 

@@ -12,6 +12,8 @@ pub enum Error {
     BadSettings { file: PathBuf, line: usize, why: String },
     #[error("{} is larger than the limit of {mebibytes} MiB", file.display())]
     TooLarge { file: PathBuf, mebibytes: u64 },
+    #[error("{} was written by a newer truegreen (format {format})", file.display())]
+    Newer { file: PathBuf, format: u32 },
     #[error("no agent host was found on PATH, in this project or in your home folder")]
     NoHost,
     #[error("there is no skill `{name}`; the skills are {known}")]
@@ -41,6 +43,7 @@ impl Error {
         match self {
             Self::Io(_) | Self::InTheWay(_) => "io",
             Self::BadSettings { .. } | Self::TooLarge { .. } => "bad_settings",
+            Self::Newer { .. } => "state",
             Self::NoHost => "no_host",
             _ => "usage",
         }
@@ -52,6 +55,7 @@ impl Error {
             Self::BadSettings { .. } | Self::TooLarge { .. } => {
                 "nothing was changed; mend the file, or leave its host out with --host"
             }
+            Self::Newer { .. } => "nothing was changed; upgrade truegreen",
             Self::NoHost => "name one with --host claude|codex|opencode|gemini|cursor|copilot",
             Self::UnknownSkill { .. } => "give --only one of these names",
             Self::NoFolder(_) => "check the folder given to -C",

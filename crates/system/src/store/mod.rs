@@ -160,8 +160,23 @@ impl Store {
         Self::write_record(&self.path(shelf, name), content)
     }
 
-    /// Writes what [`Self::read_file`] reads.
+    /// Fails if a later truegreen wrote the record. Reads only its start, where every format has its number.
+    pub fn refuse_newer(path: &Path) -> Result<()> {
+        let mut start = Vec::new();
+        _ = std::fs::File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
+        let start = String::from_utf8_lossy(&start);
+        let number = start.strip_prefix("{\"format\":").and_then(|rest| rest.split_once(','));
+        match number.and_then(|(number, _)| number.parse().ok()) {
+            Some(version) if version > FORMAT => {
+                Err(Error::NewerRecord { path: path.to_owned(), version })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes what [`Self::read_file`] reads. A damaged record is replaced, and a newer one never.
     pub fn write_record<T: Serialize>(path: &Path, content: &T) -> Result<()> {
+        Self::refuse_newer(path)?;
         let bytes =
             serde_json::to_vec(&Record { format: FORMAT, content }).map_err(io::Error::other)?;
         Self::write_file(path, bytes.as_slice())
