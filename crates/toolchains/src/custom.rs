@@ -8,7 +8,7 @@ use crate::graph::{Manifest, Project};
 use crate::layout::{Folder, file_name, folders_with, is_inside};
 use crate::runner::ByExitCode;
 use crate::script::make;
-use crate::{Detected, Invocation, ToolStep};
+use crate::{Detected, ECOSYSTEMS, Invocation, ToolStep};
 
 /// The project's own way to run its tests, where no runner that we know shows through it.
 pub(crate) fn test_command(folder: &Folder<'_>) -> Option<Detected> {
@@ -42,19 +42,16 @@ pub(crate) fn test_command(folder: &Folder<'_>) -> Option<Detected> {
         };
     let mut detected =
         opaque_tests(None, &line, Invocation::new(&line).with_env("PYTHONDONTWRITEBYTECODE", "1"));
-    if folder.machine.which(program).is_none() {
-        detected.steps[0].missing = Some(format!(
-            "{program} is not on PATH; install it with your system's package manager"
-        ));
-    }
+    detected.steps[0].missing =
+        folder.lacks(program, "install it with your system's package manager");
     Some(detected)
 }
 
-/// Projects of ecosystems that have no module, so that a verdict on the rest says what it left out.
+/// Projects that no ecosystem can run, so that a verdict on the rest says what it left out.
 pub(crate) fn unknown_projects(files: &dyn Files, known: &[Project]) -> Vec<Project> {
-    let manifests = ["composer.json", "Package.swift", "pubspec.yaml", "project.clj", "build.zig"];
+    let manifests = ["Package.swift", "pubspec.yaml", "project.clj", "build.zig"];
     let mut roots = folders_with(files, |name| manifests.contains(&name));
-    roots.extend(crate::ruby::minitest_roots(files));
+    roots.extend(ECOSYSTEMS.iter().flat_map(|ecosystem| ecosystem.unrun_roots(files)));
     roots.sort_unstable();
     roots.dedup();
     let all = roots.clone();
@@ -65,11 +62,8 @@ pub(crate) fn unknown_projects(files: &dyn Files, known: &[Project]) -> Vec<Proj
                 && found.steps.iter().any(|found| found.step.kind == StepKind::Check)
         })
     };
-    let is_known =
-        |root: &str| known.iter().any(|it| it.ecosystem == crate::php::NAME && it.root == root);
-    roots.retain(|root| {
-        !is_known(root) && !is_covered(root) && !all.iter().any(|outer| is_inside(root, outer))
-    });
+
+    roots.retain(|root| !is_covered(root) && !all.iter().any(|outer| is_inside(root, outer)));
     let gap = || {
         NotMeasured::new(
             "all steps",
@@ -103,7 +97,7 @@ pub(crate) fn opaque_tests(
     }
 }
 
-/// The lock files of ecosystems that have no module yet, and that install into a shared place.
+/// Lock files that count as a whole for a step of the config, which may install them anywhere.
 pub(crate) fn locked_dependencies(files: &dyn Files, path: &str) -> Option<String> {
     let locks = ["Gemfile.lock", "composer.lock", "rebar.lock", "pubspec.lock", "environment.yml"];
     let text = files.text(Some(path).filter(|path| locks.contains(&file_name(path)))?)?;

@@ -54,6 +54,11 @@ impl<'a> Folder<'a> {
         self.files.contains(&join(self.root, path))
     }
 
+    /// Whether the tier's root, or a folder above it, has the file.
+    pub(crate) fn has_at_or_above(&self, path: &str) -> bool {
+        and_above(self.root).any(|root| self.files.contains(&join(root, path)))
+    }
+
     pub(crate) fn has_folder(&self, path: &str) -> bool {
         paths_under(self.files, &join(self.root, path)).next().is_some()
     }
@@ -76,6 +81,11 @@ impl<'a> Folder<'a> {
     /// The tier's own files, from its root.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         paths_under(self.files, self.root).filter(|path| !is_aside(path))
+    }
+
+    /// If `program` is not on PATH: that, and how to get it.
+    pub(crate) fn lacks(&self, program: &str, remedy: &str) -> Option<String> {
+        self.machine.which(program).is_none().then(|| format!("{program} is not on PATH; {remedy}"))
     }
 
     pub(crate) fn on_disk(&self) -> PathBuf {

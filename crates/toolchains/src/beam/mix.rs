@@ -36,10 +36,8 @@ pub(super) fn step(folder: &Folder<'_>, call: Option<Call>) -> ToolStep {
     let mut step = ToolStep::new(Some(NAME), step, runner).covered_as(Some(covered));
     let apps = own_paths(folder).filter(|path| file_name(path) == "mix.exs");
     step.also_writes = apps.map(|path| layout::join(layout::folder_of(path), "cover")).collect();
-    if ["mix", "elixir"].iter().any(|program| folder.machine.which(program).is_none()) {
-        step.missing =
-            Some("mix is not on PATH; get Elixir from https://elixir-lang.org/install.html".into());
-    }
+    let remedy = "get Elixir from https://elixir-lang.org/install.html";
+    step.missing = ["mix", "elixir"].iter().find_map(|program| folder.lacks(program, remedy));
     step
 }
 

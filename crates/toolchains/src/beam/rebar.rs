@@ -50,13 +50,10 @@ pub(super) fn step(folder: &Folder<'_>, task: Task, call: Option<Call>) -> ToolS
     });
     let runner = Rebar { task, call, modules: modules.collect() };
     let mut step = ToolStep::new(Some(NAME), step, runner).covered_as(Some(covered));
-    let (needed, source) = match is_own_copy {
-        true => ("escript", "get Erlang from https://www.erlang.org/downloads"),
-        false => ("rebar3", "get it from https://rebar3.org"),
+    step.missing = match is_own_copy {
+        true => folder.lacks("escript", "get Erlang from https://www.erlang.org/downloads"),
+        false => folder.lacks("rebar3", "get it from https://rebar3.org"),
     };
-    if folder.machine.which(needed).is_none() {
-        step.missing = Some(format!("{needed} is not on PATH; {source}"));
-    }
     step
 }
 

@@ -14,7 +14,6 @@ use truegreen_core::{Files, NotMeasured, Step, StepKind, pattern};
 
 use self::build::{Build, Project, USUAL_FOLDER};
 use self::ctest::CTest;
-use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, is_inside};
 use crate::script::{make, parse, quote};
 use crate::{Detected, Ecosystem, ToolStep};
@@ -69,10 +68,6 @@ impl Ecosystem for CMake {
         outermost.filter(|root| TESTING.is_match(&scripts(files, root))).cloned().collect()
     }
 
-    fn manifest(&self, _: &Folder<'_>) -> Manifest {
-        Manifest::default()
-    }
-
     fn detect(&self, folder: &Folder<'_>, _: Option<&str>) -> Detected {
         let mut detected = Detected::default();
         let scripts = scripts(folder.files, folder.root);
@@ -90,12 +85,8 @@ impl Ecosystem for CMake {
         detected.not_measured.extend(follow_preset(folder, &mut runner));
         follow_makefile(folder, &mut runner);
 
-        let lacks = |program: &&str| folder.machine.which(program).is_none();
-        let missing = [NAME, "ctest"].into_iter().find(lacks).map(|program| {
-            format!(
-                "{program} is not on PATH; get CMake 3.21 or later from https://cmake.org/download"
-            )
-        });
+        let remedy = "get CMake 3.21 or later from https://cmake.org/download";
+        let missing = [NAME, "ctest"].iter().find_map(|program| folder.lacks(program, remedy));
         let missing = missing.or_else(|| presets::fault(folder));
         let has_tests = TESTING.is_match(&scripts);
         if missing.is_none() || !has_tests {
@@ -105,7 +96,7 @@ impl Ecosystem for CMake {
         }
         if has_tests {
             let shown = runner.shown(&[]);
-            let has_gcov = !["gcov", "llvm-cov"].iter().all(lacks);
+            let has_gcov = ["gcov", "llvm-cov"].iter().any(|it| folder.machine.which(it).is_some());
             let covered = format!("export CFLAGS=--coverage CXXFLAGS=--coverage && {shown}");
             let step = ToolStep::new(Some(NAME), Step::new("test", StepKind::Test, shown), runner);
             detected.add(ToolStep { missing, ..step }.covered_as(has_gcov.then_some(covered)));
@@ -166,10 +157,10 @@ fn follow_preset(folder: &Folder<'_>, runner: &mut CTest) -> Option<NotMeasured>
 
 /// Takes the definitions and CTest's flags from `make test`, and leaves it its build folder.
 fn follow_makefile(folder: &Folder<'_>, runner: &mut CTest) {
-    let (calls, _) = make::calls(folder, |words| {
-        words.iter().position(|word| file_name(word) == "ctest").map(|at| ((), at + 1))
+    let (calls, _) = make::calls_of(folder, |words| {
+        words.iter().position(|word| file_name(word) == "ctest").map(|at| at + 1)
     });
-    let Some(((), call)) = calls.into_iter().next() else { return };
+    let Some(call) = calls.into_iter().next() else { return };
     for command in call.setup.iter().filter_map(|line| parse(line)).flatten() {
         let definitions = command.words.iter().filter(|word| word.value.starts_with("-D"));
         match command.program() {

@@ -8,7 +8,6 @@ use serde_json::Value;
 use truegreen_core::{Files, NotMeasured, Step, StepKind};
 
 pub(crate) use self::test::add_steps as add_test_steps;
-use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, is_inside, join};
 use crate::node::Node;
 use crate::runner::Printed;
@@ -45,10 +44,6 @@ impl Ecosystem for Deno {
     fn is_root(&self, folder: &Folder<'_>) -> bool {
         MANIFESTS.iter().any(|name| folder.has(name))
             || self.roots(folder.files).iter().any(|root| root == folder.root)
-    }
-
-    fn manifest(&self, _: &Folder<'_>) -> Manifest {
-        Manifest::default()
     }
 
     fn detect(&self, folder: &Folder<'_>, toolchain: Option<&str>) -> Detected {
@@ -134,8 +129,7 @@ fn is_run_by_package(folder: &Folder<'_>) -> bool {
 }
 
 fn missing(folder: &Folder<'_>) -> Option<String> {
-    let why = "deno is not on PATH; get it from https://deno.com";
-    folder.machine.which(NAME).is_none().then(|| why.to_owned())
+    folder.lacks(NAME, "get it from https://deno.com")
 }
 
 /// The words after `deno`, if that is the command's program.
@@ -164,9 +158,12 @@ fn add_linters(to: &mut Detected, folder: &Folder<'_>, settings: &Value, mut all
         if to.steps.iter().any(|known| known.step.name == name) {
             continue;
         }
-        let program = command.words[..start].iter().map(|word| word.raw.clone()).collect();
-        let call = Call { program, arguments: command.words[start..].into(), ..Call::default() };
-        let call = call.without(&["--fix", "--watch", "--json", "--compact"]);
+        let call = Call::from_command(&command, start).without(&[
+            "--fix",
+            "--watch",
+            "--json",
+            "--compact",
+        ]);
         let rewrites = name == "deno-fmt" && !call.has(&["--check"]);
         let line = call.line(if rewrites { "--check" } else { "" });
         let step = Step::new(&name, StepKind::Lint, &line);

@@ -80,17 +80,17 @@ pub(crate) fn add_steps(to: &mut Detected, folder: &Folder<'_>, call: Call, base
     // A package may have installed a Deno of its own.
     let missing = missing(folder).filter(|_| base.search_paths.is_empty());
     if !call.has(&["--no-check"]) {
-        let checking = with_flags(&call.clone().without(&["--coverage", "--clean"]), "--no-run");
+        let checking = call.clone().without(&["--coverage", "--clean"]).with_flags("--no-run");
         let step = Step::new("build", StepKind::Build, checking.line(""));
-        let line = with_flags(&checking, "--permit-no-files").line("");
+        let line = checking.with_flags("--permit-no-files").line("");
         let step = ToolStep::new(Some(NAME), step, Checker(Invocation { line, ..base.clone() }));
         to.add(ToolStep { missing: missing.clone(), ..step });
     }
-    let call = with_flags(&call.without(&["--check", "--no-check"]), "--no-check");
+    let call = call.without(&["--check", "--no-check"]).with_flags("--no-check");
     let own = call.arguments.iter().find(|word| word.flag() == "--coverage");
     let data =
         own.map(|word| word.value.split_once('=').map_or("coverage", |(_, dir)| dir).to_owned());
-    let covered = with_flags(&call, if data.is_some() { "" } else { "--coverage" }).line("");
+    let covered = call.with_flags(if data.is_some() { "" } else { "--coverage" }).line("");
     let step = Step::new("test", StepKind::Test, call.line(""));
     let also_writes = Vec::from_iter(data.clone());
     let step = ToolStep::new(Some(NAME), step, DenoTest { call, base, data });
@@ -101,13 +101,6 @@ pub(crate) fn add_steps(to: &mut Detected, folder: &Folder<'_>, call: Call, base
 fn without_updating(call: Call) -> Call {
     let mut call = call.without(&["-u", "--update"]);
     call.arguments.pop_if(|word| word.value == "--");
-    call
-}
-
-/// Flags go first, as what follows `--` is the tests' own.
-fn with_flags(call: &Call, flags: &str) -> Call {
-    let mut call = call.clone();
-    call.program.push(flags.to_owned());
     call
 }
 
@@ -152,7 +145,7 @@ impl DenoTest {
         match names.collect::<Option<Vec<&String>>>() {
             Some(names) if !names.is_empty() && !call.has(&["--filter"]) => {
                 let names = any_of(names.into_iter().map(|name| escaped(name)));
-                with_flags(&call, &format!("--filter={}", quote(&format!("/^(?:{names})$/"))))
+                call.with_flags(&format!("--filter={}", quote(&format!("/^(?:{names})$/"))))
             }
             _ => call,
         }
@@ -160,7 +153,7 @@ impl DenoTest {
 
     fn reporting(&self, site: &Site<'_>, only: &[&TestResult], flags: &str) -> Invocation {
         let flags = format!("--permit-no-files --junit-path={} {flags}", site.out_file(JUNIT));
-        let line = with_flags(&self.narrowed(only), &flags).line("");
+        let line = self.narrowed(only).with_flags(&flags).line("");
         Invocation { line, ..self.base.clone() }.transcribed()
     }
 }

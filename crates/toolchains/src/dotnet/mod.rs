@@ -18,7 +18,6 @@ use self::build::{Build, MsBuild};
 use self::platform::{Abilities, Platform};
 use self::solution::{Entry, PROJECTS, SOLUTIONS};
 use self::test::{DotnetTest, Run};
-use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, is_inside};
 use crate::script::{Call, Word, make, quote};
 use crate::{Detected, Ecosystem, Invocation, Site, ToolStep};
@@ -56,10 +55,6 @@ impl Ecosystem for Dotnet {
         folder.paths().any(is_own) || self.roots(folder.files).iter().any(|it| it == folder.root)
     }
 
-    fn manifest(&self, _: &Folder<'_>) -> Manifest {
-        Manifest::default()
-    }
-
     fn detect(&self, folder: &Folder<'_>, _: Option<&str>) -> Detected {
         let mut detected = Detected::default();
         let entries = chosen(folder, &mut detected.not_measured);
@@ -73,25 +68,22 @@ impl Ecosystem for Dotnet {
             sources: folder.paths().map(str::to_owned).collect(),
             projects: projects.iter().map(|path| within(folder, path).to_owned()).collect(),
         };
-        let (calls, rest) = make::calls(folder, |words| {
+        let (calls, rest) = make::calls_of(folder, |words| {
             let is_call = |pair: &[&str]| file_name(pair[0]) == NAME && pair[1] == "test";
-            words.windows(2).position(is_call).map(|at| ((), at + 2))
+            words.windows(2).position(is_call).map(|at| at + 2)
         });
         // The project's own call builds what it needs, with flags that ours would lack.
         if calls.is_empty() && !entries.is_empty() {
             detected.add(build_step(folder, &entries, msbuild.clone()));
         }
-        let calls = calls.into_iter().map(|((), call)| call).collect();
+
         detected.absorb(tests(folder, &entries, calls, msbuild));
         detected.add_after_test(&rest);
-        if folder.machine.which(NAME).is_none() {
+        if let Some(missing) = folder.lacks(NAME, "get the SDK from https://dot.net/download") {
             let has_tests = detected.has_tests();
             detected.steps.retain(|found| !has_tests || found.step.kind == StepKind::Test);
             detected.not_measured.retain(|gap| gap.what != "coverage");
-            for step in &mut detected.steps {
-                let remedy = "dotnet is not on PATH; get the SDK from https://dot.net/download";
-                step.missing = Some(remedy.to_owned());
-            }
+            detected.cannot_start(&missing);
         }
         detected
     }

@@ -53,8 +53,7 @@ impl Ecosystem for Go {
     /// Outside a workspace, only a replaced module is built from the folder beside it.
     fn manifest(&self, folder: &Folder<'_>) -> Manifest {
         let text = folder.text("go.mod");
-        let is_in_workspace =
-            layout::and_above(folder.root).any(|root| Folder { root, ..*folder }.has("go.work"));
+        let is_in_workspace = folder.has_at_or_above("go.work");
         let local = text.lines().filter(|line| is_in_workspace || line.contains("=>"));
         let names = local.filter_map(|line| {
             line.split_whitespace().find(|word| !matches!(*word, "require" | "replace"))
@@ -68,14 +67,14 @@ impl Ecosystem for Go {
     }
 
     fn detect(&self, folder: &Folder<'_>, _: Option<&str>) -> Detected {
-        let (mut calls, rest) = make::calls(folder, |words| {
+        let (mut calls, rest) = make::calls_of(folder, |words| {
             words
                 .windows(2)
                 .position(|pair| layout::file_name(pair[0]) == "go" && pair[1] == "test")
-                .map(|at| ((), at + 2))
+                .map(|at| at + 2)
         });
         if calls.is_empty() {
-            calls.push(((), Call { arguments: vec![Word::plain("./...")], ..Call::of("go test") }));
+            calls.push(Call { arguments: vec![Word::plain("./...")], ..Call::of("go test") });
         }
         let mut detected = Detected::default();
         let printed = |name, kind, line: &str| {
@@ -83,7 +82,7 @@ impl Ecosystem for Go {
         };
         // Set-up may generate code, or tags choose it, without which nothing would build.
         let needs_more =
-            calls.iter().any(|(_, call)| !call.setup.is_empty() || call.has(&["-tags", "--tags"]));
+            calls.iter().any(|call| !call.setup.is_empty() || call.has(&["-tags", "--tags"]));
         if !needs_more
             && folder.paths().any(|path| path.ends_with(".go") && !self.is_test_file(path))
         {
@@ -118,13 +117,11 @@ impl Ecosystem for Go {
                 _ => {}
             }
         }
-        calls.into_iter().for_each(|((), call)| detected.add(test::step(folder, call)));
+        calls.into_iter().for_each(|call| detected.add(test::step(folder, call)));
         detected.add_after_test(&rest);
-        if folder.machine.which("go").is_none() {
+        if let Some(missing) = folder.lacks("go", "get it from https://go.dev/dl") {
             detected.steps.retain(|found| found.step.kind == StepKind::Test);
-            for step in &mut detected.steps {
-                step.missing = Some("go is not on PATH; get it from https://go.dev/dl".to_owned());
-            }
+            detected.cannot_start(&missing);
         }
         detected
     }

@@ -40,14 +40,11 @@ impl GoTest {
     fn on<'a>(&self, packages: impl IntoIterator<Item = &'a str>) -> Call {
         let packages: BTreeSet<&str> = packages.into_iter().collect();
         let mut call = self.call.clone();
-        let mut is_value = false;
-        call.arguments.retain(|word| {
-            let is_package =
-                word.value.starts_with(['.', '$']) || word.value.starts_with(&self.module);
-            let is_kept = packages.is_empty() || is_value || !is_package;
-            is_value = PATH_OPTIONS.contains(&word.value.as_str());
-            is_kept
-        });
+        if !packages.is_empty() {
+            call.drop_words(&PATH_OPTIONS, |word| {
+                word.starts_with(['.', '$']) || word.starts_with(&self.module)
+            });
+        }
         let relative = |package: &str| {
             package.strip_prefix(&self.module).map_or(package.to_owned(), |rest| format!(".{rest}"))
         };

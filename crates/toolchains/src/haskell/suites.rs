@@ -53,9 +53,7 @@ pub(super) fn step(
     let also_writes = written.chain([".stack-work".to_owned()]).collect();
     let covered = runner.suites().next().map(|_| covered);
     let step = ToolStep::new(Some(NAME), Step::new("test", StepKind::Test, run), runner);
-    let missing = folder.machine.which(tool.program()).is_none().then(|| {
-        format!("{} is not on PATH; get it from https://www.haskell.org/ghcup", tool.program())
-    });
+    let missing = folder.lacks(tool.program(), "get it from https://www.haskell.org/ghcup");
     ToolStep { missing, also_writes, ..step.covered_as(covered) }
 }
 

@@ -62,14 +62,14 @@ impl BuildTool {
 
     /// The Makefile's calls that run tests, or else the usual one; and the commands that follow them.
     fn calls(&self, folder: &Folder<'_>) -> (Vec<Call>, Vec<String>) {
-        let (found, rest) = make::calls(folder, |words| {
+        let (found, rest) = make::calls_of(folder, |words| {
             let is_tool = |word: &&str| [self.program, self.wrapper].contains(&file_name(word));
             // In a container, the tool could not reach the files that it is given.
             let is_local = !words.iter().any(|word| matches!(*word, "docker" | "podman"));
-            words.iter().position(is_tool).filter(|_| is_local).map(|at| ((), at + 1))
+            words.iter().position(is_tool).filter(|_| is_local).map(|at| at + 1)
         });
         let (mut calls, mut setup) = (Vec::new(), Vec::new());
-        for ((), mut call) in found {
+        for mut call in found {
             setup.append(&mut call.setup);
             let tests = (self.as_test_call)(call);
             calls.extend(tests.map(|call| Call { setup: std::mem::take(&mut setup), ..call }));
@@ -82,13 +82,11 @@ impl BuildTool {
     }
 
     fn missing(&self, folder: &Folder<'_>, call: &Call) -> Option<String> {
-        let lacks = |program| folder.machine.which(program).is_none();
-        if lacks("java") && folder.machine.var("JAVA_HOME").is_none() {
-            return Some("java is not on PATH; install a JDK, or set JAVA_HOME".to_owned());
-        }
         let Self { name, program, wrapper, .. } = self;
-        (call.program.last().is_some_and(|last| last == program) && lacks(program)).then(|| {
-            format!("{program} is not on PATH; install {name}, or commit its wrapper, {wrapper}")
+        let java = folder.lacks("java", "install a JDK, or set JAVA_HOME");
+        java.filter(|_| folder.machine.var("JAVA_HOME").is_none()).or_else(|| {
+            call.program.last().filter(|last| last == program)?;
+            folder.lacks(program, &format!("install {name}, or commit its wrapper, {wrapper}"))
         })
     }
 }
@@ -145,9 +143,7 @@ impl Ecosystem for Jvm {
         for call in calls {
             let missing = tool.missing(folder, &call);
             let mut found = (tool.detect)(folder, call);
-            for step in found.steps.iter_mut().filter(|_| missing.is_some()) {
-                step.missing.clone_from(&missing);
-            }
+            missing.inspect(|missing| found.cannot_start(missing));
             found.not_measured.retain(|gap| !detected.not_measured.contains(gap));
             detected.absorb(found);
         }

@@ -103,10 +103,10 @@ impl Collector {
     pub(super) fn shown(&self, call: &Call) -> Call {
         match self {
             Self::Vitest { is_asked_for: false, provider, .. } => {
-                with_flags(call, &format!("--coverage.enabled{}", provider_flag(*provider)))
+                call.with_flags(&format!("--coverage.enabled{}", provider_flag(*provider)))
             }
-            Self::Jest { .. } => with_flags(call, "--coverage"),
-            Self::NodeTest => with_flags(call, "--experimental-test-coverage"),
+            Self::Jest { .. } => call.with_flags("--coverage"),
+            Self::NodeTest => call.with_flags("--experimental-test-coverage"),
             Self::Wrapped(wrapper) => wrapped_in(call, wrapper),
             Self::Vitest { .. } | Self::JestAsItIs | Self::Reported(_) => call.clone(),
         }
@@ -138,7 +138,7 @@ impl Collector {
                     flags += &provider_flag(provider);
                 }
                 let told = serde_json::json!({"isAskedFor": is_asked_for, "sources": sources});
-                run(&with_flags(&call, &flags))
+                run(&call.with_flags(&flags))
                     .with_env("TRUEGREEN_COVERAGE", told.to_string())
                     .with_file(probe, include_str!("probes/vitest-coverage.mjs"))
             }
@@ -157,7 +157,7 @@ impl Collector {
                     String::from_iter(scope)
                 );
                 let call = call.clone().without(&["--no-coverage", "--coverage"]);
-                run(&with_flags(&call.without_options(&["--coverageDirectory"]), &flags))
+                run(&call.without_options(&["--coverageDirectory"]).with_flags(&flags))
                     .with_file(probe, include_str!("probes/jest-coverage.cjs"))
             }
             Self::NodeTest => {
@@ -165,7 +165,7 @@ impl Collector {
                     "--experimental-test-coverage --test-reporter=lcov --test-reporter-destination={}",
                     site.out_file(REPORT)
                 );
-                let mut call = with_flags(call, &flags);
+                let mut call = call.with_flags(&flags);
                 call.program.insert(0, format!("NODE_V8_COVERAGE={raw}"));
                 run(&call)
             }
@@ -224,12 +224,6 @@ fn turns_on(call: &Call, flags: &[&str]) -> bool {
     call.arguments
         .iter()
         .any(|word| flags.contains(&word.flag()) && !word.value.ends_with("=false"))
-}
-
-fn with_flags(call: &Call, flags: &str) -> Call {
-    let mut call = call.clone();
-    call.program.push(flags.to_owned());
-    call
 }
 
 /// The wrapper goes after the call's variables.

@@ -10,7 +10,7 @@ use crate::layout::{self, Folder, file_name};
 use crate::script::{Call, Part, Script, make, parse};
 use crate::{Detected, Ecosystem, Site};
 
-pub(crate) const NAME: &str = "php";
+const NAME: &str = "php";
 const MANIFEST: &str = "composer.json";
 /// In the order that PHPUnit tries them.
 const CONFIGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
@@ -45,6 +45,13 @@ impl Ecosystem for Php {
         roots
     }
 
+    fn unrun_roots(&self, files: &dyn Files) -> Vec<String> {
+        let tested = self.roots(files);
+        let mut roots = layout::folders_with(files, |name| name == MANIFEST);
+        roots.retain(|root| !tested.iter().any(|own| root == own || layout::is_inside(root, own)));
+        roots
+    }
+
     fn manifest(&self, folder: &Folder<'_>) -> Manifest {
         let composer = folder.json(MANIFEST);
         let required = ["require", "require-dev"].map(|key| composer[key].as_object());
@@ -61,18 +68,15 @@ impl Ecosystem for Php {
 
     fn detect(&self, folder: &Folder<'_>, _: Option<&str>) -> Detected {
         let (program, missing) = program(folder);
-        let (mut calls, rest) = make::calls(folder, |words| Some(((), runner_in(words)? + 1)));
+        let (mut calls, rest) = make::calls_of(folder, |words| Some(runner_in(words)? + 1));
         if calls.is_empty() {
             calls = composer_calls(folder, &program);
         }
-        calls.extend(calls.is_empty().then(|| ((), Call::of(&program))));
+        calls.extend(calls.is_empty().then(|| Call::of(&program)));
         let mut detected = Detected::default();
         let has_driver = has_coverage_driver(folder);
-        for ((), call) in calls {
-            let mut step = phpunit::step(folder, call, has_driver);
-            step.missing.clone_from(&missing);
-            detected.add(step);
-        }
+        calls.into_iter().for_each(|call| detected.add(phpunit::step(folder, call, has_driver)));
+        missing.inspect(|missing| detected.cannot_start(missing));
         detected.add_after_test(&rest);
         if !has_driver {
             detected.lacks_coverage(
@@ -134,18 +138,12 @@ fn program(folder: &Folder<'_>) -> (String, Option<String>) {
         folder.machine.consult(&file);
         file.is_file()
     });
-    let lacks = |program: &str, remedy: &str| {
-        folder
-            .machine
-            .which(program)
-            .is_none()
-            .then(|| format!("{program} is not on PATH; {remedy}"))
-    };
+
     match installed {
         Some(path) => {
-            (crate::quote(&path), lacks("php", "get it from https://www.php.net/downloads"))
+            (crate::quote(&path), folder.lacks("php", "get it from https://www.php.net/downloads"))
         }
-        None => ("phpunit".to_owned(), lacks("phpunit", "run `composer install`")),
+        None => ("phpunit".to_owned(), folder.lacks("phpunit", "run `composer install`")),
     }
 }
 
@@ -154,7 +152,7 @@ fn runner_in(words: &[&str]) -> Option<usize> {
 }
 
 /// The runner's calls in the `test` script, which Composer runs with its own programs on PATH.
-fn composer_calls(folder: &Folder<'_>, program: &str) -> Vec<((), Call)> {
+fn composer_calls(folder: &Folder<'_>, program: &str) -> Vec<Call> {
     let scripts = &folder.json(MANIFEST)["scripts"];
     let lines = |name: &str| -> Vec<&str> {
         let script = &scripts[name];
@@ -178,8 +176,8 @@ fn composer_calls(folder: &Folder<'_>, program: &str) -> Vec<((), Call)> {
             None if command.program() == "export" => Part::Other,
             None => Part::Linter,
         });
-    let mut calls = script.runners;
-    let named = calls.iter_mut().filter_map(|((), call)| call.program.last_mut());
+    let mut calls = Vec::from_iter(script.runners.into_iter().map(|((), call)| call));
+    let named = calls.iter_mut().filter_map(|call| call.program.last_mut());
     named.filter(|word| !word.contains('/')).for_each(|word| program.clone_into(word));
     calls
 }

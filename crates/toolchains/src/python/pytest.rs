@@ -15,7 +15,8 @@ const SETTINGS_FILES: [&str; 6] =
 const PATH_OPTIONS: [&str; 8] =
     ["-c", "-k", "-m", "-p", "--cov", "--rootdir", "--ignore", "--deselect"];
 
-fn settings(folder: &Folder<'_>) -> String {
+/// The text of every file that may hold them.
+pub(crate) fn settings(folder: &Folder<'_>) -> String {
     SETTINGS_FILES.map(|name| folder.text(name)).join("\n")
 }
 
@@ -86,13 +87,9 @@ pub(super) fn step(folder: &Folder<'_>, environment: &Environment, mut call: Cal
     let apart = super::workspace::members_apart(folder);
     call.arguments.extend(apart.iter().map(|root| Word::plain(&format!("--ignore={root}"))));
     let mut narrowed = call.clone();
-    let mut is_value = false;
-    narrowed.arguments.retain(|word| {
-        let path = word.value.trim_start_matches("./").trim_end_matches('/');
-        let is_test_path =
-            !is_value && (path == "." || folder.has(path) || folder.has_folder(path));
-        is_value = PATH_OPTIONS.contains(&word.value.as_str());
-        !is_test_path
+    narrowed.drop_words(&PATH_OPTIONS, |word| {
+        let path = word.trim_start_matches("./").trim_end_matches('/');
+        path == "." || folder.has(path) || folder.has_folder(path)
     });
     let has_cache = !(settings(folder) + &call.line("")).contains("no:cacheprovider");
     let step = Step::new("test", StepKind::Test, call.line(""));

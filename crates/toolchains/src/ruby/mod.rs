@@ -4,7 +4,6 @@ mod rspec;
 
 use truegreen_core::{Files, NotMeasured};
 
-use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name};
 use crate::script::{Call, make};
 use crate::{Detected, Ecosystem};
@@ -38,29 +37,27 @@ impl Ecosystem for Ruby {
         roots
     }
 
-    /// A gem beside it is named by a relative path, which the graph follows.
-    fn manifest(&self, _: &Folder<'_>) -> Manifest {
-        Manifest::default()
+    /// The projects, such as a Rails application, whose tests are all for Minitest or test-unit.
+    fn unrun_roots(&self, files: &dyn Files) -> Vec<String> {
+        let with_specs = self.roots(files);
+        let mut roots = layout::folders_with(files, |name| matches!(name, "Gemfile" | "Rakefile"));
+        roots.retain(|root| has_minitest(files, root) && !with_specs.contains(root));
+        roots
     }
 
     fn detect(&self, folder: &Folder<'_>, _: Option<&str>) -> Detected {
-        let is_bundled =
-            layout::and_above(folder.root).any(|root| Folder { root, ..*folder }.has("Gemfile"));
-        let (program, usual) =
-            if is_bundled { ("bundle", "bundle exec rspec") } else { ("rspec", "rspec") };
-        let (mut calls, rest) = make::calls(folder, |words| {
-            Some(((), words.iter().position(|word| file_name(word) == "rspec")? + 1))
+        let is_bundled = folder.has_at_or_above("Gemfile");
+        let (usual, missing) = match is_bundled {
+            true => ("bundle exec rspec", folder.lacks("bundle", "run `gem install bundler`")),
+            false => ("rspec", folder.lacks("rspec", "run `gem install rspec`")),
+        };
+        let (mut calls, rest) = make::calls_of(folder, |words| {
+            Some(words.iter().position(|word| file_name(word) == "rspec")? + 1)
         });
-        calls.extend(calls.is_empty().then(|| ((), Call::of(usual))));
+        calls.extend(calls.is_empty().then(|| Call::of(usual)));
         let mut detected = Detected::default();
-        for ((), call) in calls {
-            let mut step = rspec::step(folder, call);
-            if folder.machine.which(program).is_none() {
-                let gem = if is_bundled { "bundler" } else { "rspec" };
-                step.missing = Some(format!("{program} is not on PATH; run `gem install {gem}`"));
-            }
-            detected.add(step);
-        }
+        calls.into_iter().for_each(|call| detected.add(rspec::step(folder, call)));
+        missing.inspect(|missing| detected.cannot_start(missing));
         detected.add_after_test(&rest);
         if has_minitest(folder.files, folder.root) {
             let why = "only RSpec was detected; give them a step in truegreen.toml";
@@ -102,14 +99,6 @@ impl Ecosystem for Ruby {
             "cannot load such file",
         ]
     }
-}
-
-/// The projects, such as a Rails application, whose tests are all for Minitest or test-unit.
-pub(crate) fn minitest_roots(files: &dyn Files) -> Vec<String> {
-    let with_specs = Ruby.roots(files);
-    let mut roots = layout::folders_with(files, |name| matches!(name, "Gemfile" | "Rakefile"));
-    roots.retain(|root| has_minitest(files, root) && !with_specs.contains(root));
-    roots
 }
 
 fn has_minitest(files: &dyn Files, root: &str) -> bool {

@@ -49,13 +49,11 @@ impl Rspec {
     /// The call on other files than its own, if any are given.
     fn on(&self, files: BTreeSet<String>) -> Call {
         let mut call = self.call.clone();
-        let mut is_value = false;
-        call.arguments.retain(|word| {
-            let is_path = word.value.starts_with("spec") || word.value.starts_with("./");
-            let is_kept = files.is_empty() || is_value || !is_path;
-            is_value = OPTIONS_WITH_A_PATH.contains(&word.value.as_str());
-            is_kept
-        });
+        if !files.is_empty() {
+            call.drop_words(&OPTIONS_WITH_A_PATH, |word| {
+                word.starts_with("spec") || word.starts_with("./")
+            });
+        }
         call.arguments.extend(files.iter().map(|file| Word::plain(file)));
         call
     }

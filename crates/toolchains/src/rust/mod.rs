@@ -79,13 +79,10 @@ impl Ecosystem for Rust {
             }
             None => tests(folder, toolchain, &scope),
         };
-        if folder.machine.which("cargo").is_none() {
+        if let Some(missing) = folder.lacks("cargo", "get it from https://rustup.rs") {
             detected.steps.retain(|found| found.step.name == "test");
             detected.not_measured.clear();
-            for step in &mut detected.steps {
-                step.missing =
-                    Some("cargo is not on PATH; get it from https://rustup.rs".to_owned());
-            }
+            detected.cannot_start(&missing);
             return detected;
         }
         // Clippy runs once, at the workspace's root.
@@ -224,9 +221,7 @@ fn tests(folder: &Folder<'_>, toolchain: Option<&str>, scope: &Call) -> Detected
     });
     let default = |program: &str| Call { arguments: scope.arguments.clone(), ..Call::of(program) };
     if calls.is_empty() {
-        let is_set_up = has_nextest
-            && layout::and_above(folder.root)
-                .any(|root| Folder { root, ..*folder }.has(".config/nextest.toml"));
+        let is_set_up = has_nextest && folder.has_at_or_above(".config/nextest.toml");
         calls = match wanted.unwrap_or(if is_set_up { Harness::Nextest } else { Harness::Cargo }) {
             Harness::Cargo => vec![(Harness::Cargo, default("cargo test"))],
             Harness::Nextest => vec![(Harness::Nextest, default("cargo nextest run"))],

@@ -93,6 +93,15 @@ pub(crate) fn calls<R>(
     (script.runners, rest)
 }
 
+/// The same, for an ecosystem with one runner. `arguments_at` gives the word after it.
+pub(crate) fn calls_of(
+    folder: &Folder<'_>,
+    arguments_at: impl Fn(&[&str]) -> Option<usize>,
+) -> (Vec<Call>, Vec<String>) {
+    let (found, rest) = calls(folder, |words| Some(((), arguments_at(words)?)));
+    (found.into_iter().map(|((), call)| call).collect(), rest)
+}
+
 #[derive(Default)]
 struct Makefile {
     /// `None` for a variable that only running make could tell.

@@ -46,6 +46,20 @@ impl Call {
         Self { program: vec![program.to_owned()], ..Self::default() }
     }
 
+    /// `command`, with its arguments starting at the word `start`.
+    pub(crate) fn from_command(command: &Command, start: usize) -> Self {
+        let (program, arguments) = command.words.split_at(start);
+        let program = program.iter().map(|word| word.raw.clone()).collect();
+        Self { setup: Vec::new(), program, arguments: arguments.to_vec() }
+    }
+
+    /// With `flags` ahead of its own arguments, which may end in files or in words after `--`.
+    pub(crate) fn with_flags(&self, flags: &str) -> Self {
+        let mut call = self.clone();
+        call.program.push(flags.to_owned());
+        call
+    }
+
     /// The script's line for this runner, with more arguments at its end.
     pub(crate) fn line(&self, added: &str) -> String {
         let arguments = self.arguments.iter().map(|word| word.raw.as_str());
@@ -75,11 +89,16 @@ impl Call {
 
     /// Keeps only the flags, and the values of those `options` that have theirs as a word of its own.
     pub(crate) fn drop_operands(&mut self, options: &[&str]) {
+        self.drop_words(options, |word| !word.starts_with('-'));
+    }
+
+    /// Drops each word that `is_unwanted`, unless it is the value of one of `options`.
+    pub(crate) fn drop_words(&mut self, options: &[&str], is_unwanted: impl Fn(&str) -> bool) {
         let mut is_value = false;
         self.arguments.retain(|word| {
-            let is_option = is_value || word.value.starts_with('-');
+            let is_kept = is_value || !is_unwanted(&word.value);
             is_value = options.contains(&word.value.as_str());
-            is_option
+            is_kept
         });
     }
 
@@ -118,12 +137,10 @@ impl<R> Script<R> {
         for command in commands.into_iter().filter(|command| !reaches_outside(command)) {
             match part_of(&command) {
                 Part::Runner(runner, start) => {
-                    let (program, arguments) = command.words.split_at(start);
                     let setup = variables.iter().cloned().chain(script.rest.drain(..)).collect();
-                    let program = program.iter().map(|word| word.raw.clone()).collect();
                     script
                         .runners
-                        .push((runner, Call { setup, program, arguments: arguments.to_vec() }));
+                        .push((runner, Call { setup, ..Call::from_command(&command, start) }));
                 }
                 Part::Linter => script.linters.push(command),
                 Part::Other if matches!(command.program(), "export" | "") => {

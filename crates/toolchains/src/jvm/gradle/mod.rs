@@ -130,7 +130,7 @@ fn detect(folder: &Folder<'_>, mut call: Call) -> Detected {
     let sources = Sources::under(folder.files, [folder.root]);
     detected.absorb(test_step(call.line(""), covered, Gradle { call, sources }));
     if needs_sdk && !has_android_sdk(folder) {
-        detected.steps.iter_mut().for_each(|step| step.missing = Some(NO_SDK.to_owned()));
+        detected.cannot_start(NO_SDK);
     }
     detected
 }
