@@ -7,13 +7,11 @@ use super::{Method, listed};
 use crate::Ecosystem;
 use crate::layout::{Folder, paths_under};
 use crate::node::Node;
-use crate::python::Python;
+use crate::python::{Python, pytest_settings};
 use crate::script::parse;
 
 pub(super) const OWN_SELECTION: &str = "its command makes a selection of its own";
 const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts";
-pub(super) const PYTEST_SETTINGS: [&str; 6] =
-    ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini"];
 pub(super) const NODE_SETTINGS: [&str; 5] =
     ["jest.config.", "vitest.config.", "vitest.workspace.", "vite.config.", ".mocharc."];
 /// Options of Node's runners that take no value.
@@ -27,71 +25,73 @@ pub(super) fn tests<'a>(
     tier: &Folder<'a>,
     run: &str,
 ) -> Result<Vec<&'a str>, &'static str> {
-    let having = |endings: &'static str| {
-        tier.paths()
-            .filter(move |path| listed(endings, extension(path)) && !path.contains("node_modules/"))
+    match method {
+        Method::Pytest => of_pytest(tier, run),
+        Method::Unittest => Ok(of_unittest(tier)),
+        Method::Filters => among_operands(scripts_with_tests(tier).collect(), run),
+        Method::Mocha => {
+            Ok(scripts_with_tests(tier).filter(|path| !has_root_hook(&tier.text(path))).collect())
+        }
+        Method::NodeTest => of_node_test(tier, run),
+        Method::Go => Ok(of_go(tier)),
+        Method::Cargo => Ok(having(tier, "rs").collect()),
+    }
+}
+
+fn having<'a>(tier: &Folder<'a>, endings: &'static str) -> impl Iterator<Item = &'a str> {
+    tier.paths()
+        .filter(move |path| listed(endings, extension(path)) && !path.contains("node_modules/"))
+}
+
+fn of_pytest<'a>(tier: &Folder<'a>, run: &str) -> Result<Vec<&'a str>, &'static str> {
+    let settings = pytest_settings(tier) + run;
+    if settings.contains("doctest-glob") {
+        return Err("it runs doctests in files that are not Python");
+    }
+    let has_own_names = settings.contains("python_files");
+    let has_doctests = settings.contains("doctest-modules") || settings.contains("doctest_plus");
+    let holds_tests = |path: &&str| {
+        Python.is_test_file(path)
+            || run.contains(path)
+            || (has_own_names && (path.contains("test") || tier.text(path).contains("def test")))
+            || (has_doctests && tier.text(path).contains(">>>"))
     };
-    let has_line = |path: &str, fits: &dyn Fn(&str) -> bool| tier.text(path).lines().any(fits);
-    Ok(match method {
-        Method::Pytest => {
-            let settings = PYTEST_SETTINGS.map(|file| tier.text(file)).join("\n") + run;
-            if settings.contains("doctest-glob") {
-                return Err("it runs doctests in files that are not Python");
-            }
-            let has_own_names = settings.contains("python_files");
-            let has_doctests =
-                settings.contains("doctest-modules") || settings.contains("doctest_plus");
-            let holds_tests = |path: &&str| {
-                Python.is_test_file(path)
-                    || run.contains(path)
-                    || (has_own_names
-                        && (path.contains("test") || tier.text(path).contains("def test")))
-                    || (has_doctests && tier.text(path).contains(">>>"))
-            };
-            having("py").filter(|path| name(path) != "conftest.py").filter(holds_tests).collect()
-        }
-        Method::Unittest => {
-            let is_case = |line: &str| line.starts_with("class ") && line.contains("TestCase");
-            let is_named = |path: &str| name(path).starts_with("test") || Python.is_test_file(path);
-            having("py").filter(|path| is_named(path) || has_line(path, &is_case)).collect()
-        }
-        Method::Filters | Method::Mocha => {
-            let is_test = |line: &str| {
-                let call = line.trim_start().split_once('(').map_or("", |(callee, _)| callee);
-                listed("describe it test suite", call.split('.').next().unwrap_or(call))
-                    || line.contains("import.meta.vitest")
-            };
-            let tests =
-                having(SCRIPTS).filter(|path| Node.is_test_file(path) || has_line(path, &is_test));
-            match method {
-                Method::Mocha => tests.filter(|path| !has_root_hook(&tier.text(path))).collect(),
-                _ => among_operands(tests.collect(), run)?,
-            }
-        }
-        Method::NodeTest => {
-            let mut found = among_operands(having(SCRIPTS).collect(), run)?;
-            // A file or a glob is run whatever its name, and a folder is searched.
-            let is_explicit = |path: &str| run.contains(path) || run.contains('*');
-            found.retain(|path| is_explicit(path) || is_found_by_node(path));
-            if found.is_empty() {
-                return Err("its test files are not known");
-            }
-            found
-        }
-        Method::Go => {
-            let modules: Vec<&str> =
-                tier.paths().filter_map(|it| it.strip_suffix("/go.mod")).collect();
-            let is_passed_over = |path: &str| {
-                path.split('/')
-                    .any(|it| it.starts_with(['_', '.']) || listed("testdata vendor", it))
-                    || modules.iter().any(|inner| path.starts_with(&format!("{inner}/")))
-            };
-            having("go")
-                .filter(|path| path.ends_with("_test.go") && !is_passed_over(path))
-                .collect()
-        }
-        Method::Cargo => having("rs").collect(),
-    })
+    Ok(having(tier, "py").filter(|path| name(path) != "conftest.py").filter(holds_tests).collect())
+}
+
+fn of_unittest<'a>(tier: &Folder<'a>) -> Vec<&'a str> {
+    let is_case = |line: &str| line.starts_with("class ") && line.contains("TestCase");
+    let is_named = |path: &str| name(path).starts_with("test") || Python.is_test_file(path);
+    having(tier, "py")
+        .filter(|path| is_named(path) || tier.text(path).lines().any(is_case))
+        .collect()
+}
+
+fn scripts_with_tests<'a>(tier: &Folder<'a>) -> impl Iterator<Item = &'a str> {
+    let is_test = |line: &str| {
+        let call = line.trim_start().split_once('(').map_or("", |(callee, _)| callee);
+        listed("describe it test suite", call.split('.').next().unwrap_or(call))
+            || line.contains("import.meta.vitest")
+    };
+    having(tier, SCRIPTS)
+        .filter(move |path| Node.is_test_file(path) || tier.text(path).lines().any(is_test))
+}
+
+fn of_node_test<'a>(tier: &Folder<'a>, run: &str) -> Result<Vec<&'a str>, &'static str> {
+    let mut found = among_operands(having(tier, SCRIPTS).collect(), run)?;
+    // A file or a glob is run whatever its name, and a folder is searched.
+    let is_explicit = |path: &str| run.contains(path) || run.contains('*');
+    found.retain(|path| is_explicit(path) || is_found_by_node(path));
+    if found.is_empty() { Err("its test files are not known") } else { Ok(found) }
+}
+
+fn of_go<'a>(tier: &Folder<'a>) -> Vec<&'a str> {
+    let modules: Vec<&str> = tier.paths().filter_map(|it| it.strip_suffix("/go.mod")).collect();
+    let is_passed_over = |path: &str| {
+        path.split('/').any(|it| it.starts_with(['_', '.']) || listed("testdata vendor", it))
+            || modules.iter().any(|inner| path.starts_with(&format!("{inner}/")))
+    };
+    having(tier, "go").filter(|path| path.ends_with("_test.go") && !is_passed_over(path)).collect()
 }
 
 /// A hook outside any `describe` runs around the tests of every file.
@@ -154,7 +154,7 @@ pub(super) fn setup<'a>(method: Method, tier: &Folder<'a>, run: &str) -> Vec<&'a
     };
     match method {
         Method::Pytest => {
-            let settings = PYTEST_SETTINGS.map(|file| tier.text(file)).join("\n") + " " + run;
+            let settings = pytest_settings(tier) + " " + run;
             let all = words(&settings);
             // `-p module`, and the entry point `pytest11 = name = module`.
             let by_option = all.windows(2).filter(|pair| pair[0] == "-p").map(|pair| &pair[1]);

@@ -4,6 +4,7 @@
 //! therefore holds no test that the whole one lacks, and a file may be missing on one side.
 
 mod files;
+mod restriction;
 mod runner;
 pub mod share;
 
@@ -12,10 +13,9 @@ use std::collections::BTreeSet;
 use truegreen_core::paths::{folder, join};
 use truegreen_core::{Files, digest};
 
-use self::runner::Narrowed;
+use self::restriction::restrict;
 use crate::layout::{Folder, lookup};
-use crate::runner::ByExitCode;
-use crate::{Invocation, Machine, ToolStep};
+use crate::{Machine, ToolStep};
 
 /// How many files a step's command names.
 const MOST_SHOWN: usize = 3;
@@ -178,9 +178,7 @@ impl Selection {
         // Stored results are found by the command, so it must tell one selection from another.
         let id = digest([digest(&self.kept), digest(&self.left_out)]);
         step.step.run += &format!(" # only {} ({})", self.shown(), &id[..8]);
-        let whole =
-            std::mem::replace(&mut step.runner, Box::new(ByExitCode(Invocation::default())));
-        step.runner = Box::new(Narrowed { whole, selection: self.clone() });
+        restrict(step, self.clone());
     }
 }
 

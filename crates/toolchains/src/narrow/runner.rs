@@ -1,9 +1,10 @@
-//! A runner that stands in for another, and keeps it to a selection.
+//! How each runner is kept to a selection.
 
 use serde_json::Value;
 use truegreen_core::paths::{folder, name};
-use truegreen_core::{Diagnostic, Report, Scope, TestResult};
+use truegreen_core::{Report, Scope, TestResult};
 
+use super::restriction::Restriction;
 use super::{Method, Selection, listed};
 use crate::script::quote;
 use crate::{Invocation, Runner, Site};
@@ -11,16 +12,11 @@ use crate::{Invocation, Runner, Site};
 const COVERAGE_SWITCHES: &str = "--coverage --coverage=true --coverage.enabled \
     --coverage.enabled=true --collectCoverage --collect-coverage";
 
-pub(super) struct Narrowed {
-    pub whole: Box<dyn Runner>,
-    pub selection: Selection,
-}
-
-impl Narrowed {
+impl Selection {
     /// What is kept, as far as this tree has it.
     fn present(&self, site: &Site<'_>) -> Vec<&str> {
         let root = site.on_disk.join(site.tier_root);
-        let is_there = |unit: &&str| match self.selection.method {
+        let is_there = |unit: &&str| match self.method {
             Method::Cargo => true,
             Method::Go => {
                 let mut entries = root.join(unit).read_dir().into_iter().flatten().flatten();
@@ -28,11 +24,11 @@ impl Narrowed {
             }
             _ => root.join(unit).exists(),
         };
-        self.selection.kept.iter().map(String::as_str).filter(is_there).collect()
+        self.kept.iter().map(String::as_str).filter(is_there).collect()
     }
 
-    fn left_out(&self, option: &str, written: fn(&str) -> String) -> String {
-        let units = self.selection.left_out.iter();
+    fn each_left_out(&self, option: &str, written: fn(&str) -> String) -> String {
+        let units = self.left_out.iter();
         units.map(|unit| format!(" {option} {}", quote(&written(unit)))).collect()
     }
 }
@@ -45,33 +41,29 @@ fn module_of(path: &str) -> &str {
     }
 }
 
-impl Runner for Narrowed {
-    fn name(&self) -> &'static str {
-        self.whole.name()
-    }
-
-    fn invocation(&self, site: &Site<'_>, only: &[&TestResult]) -> Invocation {
+impl Restriction for Selection {
+    fn invocation(&self, whole: &dyn Runner, site: &Site<'_>, only: &[&TestResult]) -> Invocation {
         let present = self.present(site);
         if present.is_empty() {
             return Invocation::new("true");
         }
-        let method = self.selection.method;
+        let method = self.method;
         let is_by_suites = !matches!(method, Method::Pytest | Method::Mocha | Method::Cargo);
         let is_narrower = !only.is_empty() && only.iter().all(|test| !test.suite.is_empty());
         let mut invocation = if is_by_suites && !is_narrower {
             let name = |unit| if method == Method::Unittest { module_of(unit) } else { unit };
             let suite = |unit| TestResult::of_suite(name(unit), Scope::Suite, "");
             let suites: Vec<TestResult> = present.into_iter().map(suite).collect();
-            self.whole.invocation(site, &suites.iter().collect::<Vec<_>>())
+            whole.invocation(site, &suites.iter().collect::<Vec<_>>())
         } else {
-            self.whole.invocation(site, only)
+            whole.invocation(site, only)
         };
         let line = &mut invocation.line;
         match method {
             Method::Pytest => {
                 *line += " -p truegreen_narrow";
                 let root = site.tree.join(site.tier_root);
-                let paths = self.selection.left_out.iter().map(|unit| root.join(unit));
+                let paths = self.left_out.iter().map(|unit| root.join(unit));
                 let paths = paths.map(|path| path.to_string_lossy().into_owned());
                 return invocation
                     .with_file("probes/truegreen_narrow.py", include_str!("truegreen_narrow.py"))
@@ -81,18 +73,18 @@ impl Runner for Narrowed {
             Method::Filters => {
                 let is_switch = |word: &&str| listed(COVERAGE_SWITCHES, word);
                 let words: Vec<&str> = line.split(' ').filter(|word| !is_switch(word)).collect();
-                let option = if self.name() == "jest" { "coverage" } else { "coverage.enabled" };
+                let option = if whole.name() == "jest" { "coverage" } else { "coverage.enabled" };
                 *line = format!("{} --{option}=false", words.join(" "));
             }
             // Mocha compares paths as its patterns spell them.
             Method::Mocha => {
-                *line +=
-                    &self.left_out("--ignore", |path| format!("{{,./}}{}", globset::escape(path)));
+                *line += &self
+                    .each_left_out("--ignore", |path| format!("{{,./}}{}", globset::escape(path)));
             }
             Method::Cargo => {
                 let scope = if line.contains(" --workspace") { " --workspace" } else { " --all " };
                 let narrower =
-                    format!(" --workspace{} ", self.left_out("--exclude", str::to_owned));
+                    format!(" --workspace{} ", self.each_left_out("--exclude", str::to_owned));
                 *line = line.replacen(scope, &narrower, 1);
             }
             Method::Unittest | Method::NodeTest | Method::Go => {}
@@ -100,34 +92,10 @@ impl Runner for Narrowed {
         invocation
     }
 
-    fn survey(&self, site: &Site<'_>) -> Vec<String> {
-        self.whole.survey(site)
-    }
-
-    fn read(&self, site: &Site<'_>, surveyed: &[String]) -> Report {
+    fn read(&self, whole: &dyn Runner, site: &Site<'_>, surveyed: &[String]) -> Report {
         match self.present(site).is_empty() {
             true => Report::default(),
-            false => self.whole.read(site, surveyed),
+            false => whole.read(site, surveyed),
         }
-    }
-
-    fn exit_code_is_final(&self) -> bool {
-        self.whole.exit_code_is_final()
-    }
-
-    fn resume(&self, ended: &Site<'_>, so_far: &Report) -> Option<Invocation> {
-        self.whole.resume(ended, so_far)
-    }
-
-    fn may_hold(&self, test: &TestResult, path: &str, tier_root: &str) -> bool {
-        self.whole.may_hold(test, path, tier_root)
-    }
-
-    fn compile_errors(&self, report: &Report) -> Vec<Diagnostic> {
-        self.whole.compile_errors(report)
-    }
-
-    fn reproduce(&self, test: &TestResult) -> Option<String> {
-        self.whole.reproduce(test)
     }
 }

@@ -16,6 +16,8 @@ use crate::runner::ByExitCode;
 use crate::script::{Call, each_of, make};
 use crate::{Detected, Ecosystem, Invocation, Site, ToolStep, coverage, custom};
 
+pub(crate) use self::pytest::settings as pytest_settings;
+
 const NAME: &str = "python";
 
 /// How a person runs a module under coverage.py as our probe does.

@@ -13,12 +13,13 @@ use truegreen_core::paths::{folder, name};
 use truegreen_core::{Files, digest};
 
 use self::runner::Confined;
-use super::files::{NODE_SETTINGS, OWN_SELECTION, PYTEST_SETTINGS};
+use super::files::{NODE_SETTINGS, OWN_SELECTION};
+use super::restriction::restrict;
 use super::{Method, TestFiles, listed};
 use crate::layout::{Folder, is_inside};
-use crate::runner::ByExitCode;
+use crate::python::pytest_settings;
 use crate::script::parse;
-use crate::{Invocation, Machine, ToolStep};
+use crate::{Machine, ToolStep};
 
 const HAS_FLOOR: &str = "it may have a floor for coverage, which only all of its tests can meet";
 
@@ -106,15 +107,13 @@ impl Divisible {
     }
 
     pub fn confine(&self, step: &mut ToolStep, share: &Share) {
-        let whole =
-            std::mem::replace(&mut step.runner, Box::new(ByExitCode(Invocation::default())));
-        step.runner = Box::new(Confined { whole, sieve: self.sieve.clone(), share: share.clone() });
+        restrict(step, Confined { sieve: self.sieve.clone(), share: share.clone() });
         step.share = Some(share.clone());
     }
 }
 
 fn has_python_floor(tier: &Folder<'_>, run: &str) -> bool {
-    let settings = PYTEST_SETTINGS.map(|file| tier.text(file)).join("\n") + " " + run;
+    let settings = pytest_settings(tier) + " " + run;
     let named = settings.split([' ', '=', '"', '\'', '\n']).filter(|word| tier.has(word));
     let coverage: String = named.chain([".coveragerc"]).map(|file| tier.text(file)).collect();
     let has_floor = |text: &String| text.contains("fail_under") || text.contains("fail-under");

@@ -1,19 +1,19 @@
-//! A runner that stands in for another, and keeps it to one shard's share.
+//! How each runner is kept to one shard's share.
 
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use truegreen_core::paths::join;
-use truegreen_core::{Coverage, Diagnostic, Report, TestResult, TestStatus};
+use truegreen_core::{Report, TestResult, TestStatus};
 
 use super::{Share, Sieve};
+use crate::narrow::restriction::Restriction;
 use crate::{Invocation, Runner, Site};
 
 /// Left in the output folder where the runner was not started, as the share has nothing to run.
 const NOTHING: &str = "empty-share";
 
 pub(super) struct Confined {
-    pub whole: Box<dyn Runner>,
     pub sieve: Sieve,
     pub share: Share,
 }
@@ -101,57 +101,26 @@ impl Confined {
     }
 }
 
-impl Runner for Confined {
-    fn name(&self) -> &'static str {
-        self.whole.name()
+impl Restriction for Confined {
+    fn invocation(&self, whole: &dyn Runner, site: &Site<'_>, only: &[&TestResult]) -> Invocation {
+        self.confined(site, whole.invocation(site, only))
     }
 
-    fn invocation(&self, site: &Site<'_>, only: &[&TestResult]) -> Invocation {
-        self.confined(site, self.whole.invocation(site, only))
+    fn covering(
+        &self,
+        whole: &dyn Runner,
+        site: &Site<'_>,
+        only: &[&TestResult],
+    ) -> Option<Invocation> {
+        Some(self.confined(site, whole.covering(site, only)?))
     }
 
-    fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
-        Some(self.confined(site, self.whole.covering(site, only)?))
-    }
-
-    fn coverage(&self, site: &Site<'_>) -> Coverage {
-        self.whole.coverage(site)
-    }
-
-    fn survey(&self, site: &Site<'_>) -> Vec<String> {
-        self.whole.survey(site)
-    }
-
-    fn read(&self, site: &Site<'_>, surveyed: &[String]) -> Report {
+    fn read(&self, whole: &dyn Runner, site: &Site<'_>, surveyed: &[String]) -> Report {
         if site.out.join(NOTHING).exists() {
             return Report::default();
         }
-        let mut report = self.whole.read(site, surveyed);
+        let mut report = whole.read(site, surveyed);
         report.tests.retain(|test| !self.was_passed_over(site, test));
         report
-    }
-
-    fn exit_code_is_final(&self) -> bool {
-        self.whole.exit_code_is_final()
-    }
-
-    fn can_narrow(&self) -> bool {
-        self.whole.can_narrow()
-    }
-
-    fn resume(&self, ended: &Site<'_>, so_far: &Report) -> Option<Invocation> {
-        self.whole.resume(ended, so_far)
-    }
-
-    fn may_hold(&self, test: &TestResult, path: &str, tier_root: &str) -> bool {
-        self.whole.may_hold(test, path, tier_root)
-    }
-
-    fn compile_errors(&self, report: &Report) -> Vec<Diagnostic> {
-        self.whole.compile_errors(report)
-    }
-
-    fn reproduce(&self, test: &TestResult) -> Option<String> {
-        self.whole.reproduce(test)
     }
 }
