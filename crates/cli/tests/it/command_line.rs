@@ -130,6 +130,20 @@ fn a_narrower_older_or_differently_equipped_run_never_stands_in() {
 }
 
 #[test]
+fn a_wider_run_stands_in_only_while_its_tools_are_the_same() {
+    let project = one_step("check", "test ! -e .env", "");
+    let slow = "[[tier.slow.step]]\nname = 'all'\nkind = 'check'\nrun = 'true'\nprofile = 'full'\n";
+    project.append("truegreen.toml", slow);
+    project.write(".gitignore", ".env\n");
+    project.commit();
+    project.json("check --profile full").is("PROCEED", &[]);
+    project.json("status").is("PROCEED", &[]);
+    project.write(".env", "A=1");
+    project.json("status").fails_as("no_result", 4).says("tools");
+    assert_eq!(project.json("check --reuse").at("/status"), "FAIL");
+}
+
+#[test]
 fn explain_shows_a_finding_or_a_rule() {
     let project = shell_project();
     project.write("src/tax", "20");
