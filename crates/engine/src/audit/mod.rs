@@ -17,7 +17,7 @@ pub(crate) use touched::complete_touched;
 
 use crate::check::receipt;
 use crate::machine::AnyMachine;
-use crate::plan::Definition;
+use crate::plan::{Definition, may_touch_script};
 use crate::survey::{Against, Survey, changed_lines};
 use crate::{Engine, Result};
 
@@ -86,7 +86,7 @@ impl Engine {
                 None => file.after().is_some_and(|added| role(added) != Role::Other),
             });
         let mut policy = survey.subject.config()?.policy;
-        if !only_edits_code {
+        if !only_edits_code || may_touch_script(&survey.change) {
             let (now, at_base, notes) = Definition::of_both(survey, &AnyMachine)?;
             (policy, evidence.findings) = now.judged_against(&at_base, survey);
             evidence.notes.extend(notes);

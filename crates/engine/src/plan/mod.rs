@@ -9,7 +9,7 @@ mod select;
 mod tier;
 
 pub(crate) use definition::Definition;
-pub(crate) use gate_script::is_script;
+pub(crate) use gate_script::{is_script, may_touch_script};
 pub(crate) use loosening::DEFAULT_HOOK_RETRIES;
 pub(crate) use tier::Tier;
 use truegreen_core::{Finding, NotMeasured, Policy, Profile, StepKind};

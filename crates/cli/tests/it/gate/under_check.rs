@@ -23,6 +23,7 @@ fn removing_or_gutting_it_is_seen_and_adding_to_it_is_free() {
     project.check().is("PROCEED", &[]);
     for gutted in ["exit 0\n", "exec truegreen check\n"] {
         project.write(SCRIPT, gutted);
+        project.json("audit").is("REVIEW", &["policy_changed"]);
         project.check().is("REVIEW", &["policy_changed"]);
     }
     project.sh("rm -r quality");

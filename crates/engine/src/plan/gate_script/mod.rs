@@ -7,7 +7,9 @@ mod edits;
 mod shell;
 
 pub(super) use edits::loosened;
-use truegreen_core::{BaseSource, Files, NotMeasured, Profile, Report, Step, StepKind, TestResult};
+use truegreen_core::{
+    BaseSource, Change, Files, NotMeasured, Profile, Report, Step, StepKind, TestResult,
+};
 use truegreen_toolchains::{self as toolchains, Detected, Invocation, Runner, Site, ToolStep};
 
 use super::Tier;
@@ -55,6 +57,11 @@ fn has_only(side: &Side<'_>, entry: Entry, runs: &[&str]) -> bool {
 
 pub(crate) fn is_script(tier: &Tier) -> bool {
     tier.steps.iter().any(|own| own.runner.name() == RUNNER)
+}
+
+/// The script and its parts are code by their names, and yet define a step.
+pub(crate) fn may_touch_script(change: &Change) -> bool {
+    change.paths().any(|path| path.starts_with("quality/"))
 }
 
 /// The script's tier, set aside while the others are chosen.
