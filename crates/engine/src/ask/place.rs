@@ -132,7 +132,13 @@ impl Clause<'_> {
     }
 
     fn of_figure(self) -> Reading {
-        let figure = match () {
+        let figure = self.figure()?;
+        let (how, holds) = self.movement(figure)?;
+        Some((Claim::Moved(figure, how), holds))
+    }
+
+    fn figure(self) -> Option<Figure> {
+        Some(match () {
             // "Above 80%?" and "by 5%?" bring a limit of their own.
             () if self.has(&[Broke, Broken, Flaky, Number]) => return None,
             () if self.has(&[Coverage]) => Figure::Coverage,
@@ -145,11 +151,15 @@ impl Clause<'_> {
             () if self.has(&[Tests]) => Figure::TestTime,
             () if self.is_ours() => Figure::AnyTime,
             () => return None,
-        };
+        })
+    }
+
+    /// How the figure is said to have moved, and whether the words say that it did.
+    fn movement(self, figure: Figure) -> Option<(Move, bool)> {
         let (worse, better) =
             if figure.metrics()[0].more_is_better() { (Down, Up) } else { (Up, Down) };
         let is_worse = self.has(&[worse, Worse, Regressed, Removed]);
-        let (how, holds) = match () {
+        Some(match () {
             () if self.has(&[Doubled]) => (worse == Up).then_some((Move::Doubled, true))?,
             () if self.has(&[Same]) && !is_worse => (Move::AtAll, false),
             () if self.has(&[Bad, Failing]) => (Move::PastLimit, true),
@@ -162,16 +172,28 @@ impl Clause<'_> {
                 (Move::AtAll, true)
             }
             () => return None,
-        };
-        Some((Claim::Moved(figure, how), holds))
+        })
     }
 
-    fn of_step(self) -> Reading {
-        let kind = match () {
+    fn step_kind(self) -> StepKind {
+        match () {
             () if self.has(&[Tests]) => StepKind::Test,
             () if self.has(&[Build]) => StepKind::Build,
             () => StepKind::Lint,
-        };
+        }
+    }
+
+    /// Whether all fail, or any passes, is not whether they are green.
+    fn asks_how_many(self, is_bad: bool, is_good: bool) -> bool {
+        match (is_bad, is_good) {
+            (true, false) => self.has(&[All]) && !self.has(&[Not, Nothing]),
+            (false, true) => self.has(&[Any]) && !self.has(&[Not, Halt]),
+            _ => false,
+        }
+    }
+
+    fn of_step(self) -> Reading {
+        let kind = self.step_kind();
         let (is_bad, is_good) = (self.has(&[Failing, Broken, Bad]), self.has(&[Passing, Good]));
         let is_new = self.has(&[Broke, Regressed]) || (is_bad && self.has(&[New, Added]));
         let of_tests = |claim| (kind == StepKind::Test).then_some((claim, true));
@@ -179,9 +201,7 @@ impl Clause<'_> {
             () if self.has(&[Skipped]) => of_tests(Claim::TestsSkipped),
             () if self.has(&[Removed, Down]) => of_tests(Claim::TestsRemoved),
             () if is_new => Some((Claim::Broke(Some(kind)), true)),
-            // Whether all fail, or any passes, is not whether they are green.
-            () if self.has(&[All]) && is_bad && !is_good && !self.has(&[Not, Nothing]) => None,
-            () if self.has(&[Any]) && is_good && !is_bad && !self.has(&[Not, Halt]) => None,
+            () if self.asks_how_many(is_bad, is_good) => None,
             () if is_bad || is_good => Some((Claim::Red(Some(kind)), is_bad)),
             () if self.has(&[May, Unknown]) => None,
             () if self.has(&[Added, New]) => of_tests(Claim::TestsAdded),
@@ -195,43 +215,55 @@ impl Clause<'_> {
     }
 
     fn of_the_whole(self) -> Reading {
+        match self.breakage() {
+            Some(claim) => Some((claim, true)),
+            None if self.has(&[Good]) && self.0.ends_with(&[Go]) => Some((Claim::Blocked, false)),
+            None if self.is_about_something_else() => None,
+            None if self.has(&[Baseline]) && self.has(&[Good, Bad, New]) => {
+                Some((Claim::BaselineDue, !self.has(&[Good])))
+            }
+            None if self.has(&[Approval]) => {
+                self.has(&[May]).then_some((Claim::NeedsApproval, true))
+            }
+            None => self.of_its_state(),
+        }
+    }
+
+    fn breakage(self) -> Option<Claim> {
         let is_state = matches!(self.0, [Is, ..] | [What, Is, ..] | [Any | Nothing, Broken, ..]);
-        let claim = match () {
-            () if self.has(&[Regressed]) => Claim::Regressed,
-            () if self.has(&[Broken]) && is_state && self.is_ours() => Claim::Red(None),
+        match () {
+            () if self.has(&[Regressed]) => Some(Claim::Regressed),
+            () if self.has(&[Broken]) && is_state && self.is_ours() => Some(Claim::Red(None)),
             () if self.has(&[Broke, Broken]) && (self.is_ours() || self.has(&[Any, Nothing])) => {
-                Claim::Broke(None)
+                Some(Claim::Broke(None))
             }
-            () if self.has(&[Go]) && self.has(&[Good]) && self.0.ends_with(&[Go]) => {
-                return Some((Claim::Blocked, false));
+            () => None,
+        }
+    }
+
+    /// "Did the deploy work?" and "Is it safe to revert?" are about other events.
+    fn is_about_something_else(self) -> bool {
+        let names_an_event = self.0.windows(2).any(|pair| pair == [The, Go]);
+        !self.is_ours()
+            || self.has(&[Added, Update])
+            || (names_an_event && self.has(&[Passing, Failing]))
+            || (self.has(&[Halt]) && self.has(&[Good]))
+    }
+
+    fn of_its_state(self) -> Reading {
+        Some(match () {
+            () if self.has(&[Worse]) || (self.has(&[Limit]) && self.has(&[Up])) => {
+                (Claim::Regressed, true)
             }
-            () if !self.is_ours() || self.has(&[Added, Update]) => return None,
-            // "Did the deploy work?" and "Is it safe to revert?" are about other events.
-            () if self.0.windows(2).any(|pair| pair == [The, Go])
-                && self.has(&[Passing, Failing]) =>
-            {
-                return None;
-            }
-            () if self.has(&[Halt]) && self.has(&[Good]) => return None,
-            () if self.has(&[Baseline]) && self.has(&[Good]) => {
-                return Some((Claim::BaselineDue, false));
-            }
-            () if self.has(&[Baseline]) && self.has(&[Bad, New]) => Claim::BaselineDue,
-            () if self.has(&[Approval]) => self.has(&[May]).then_some(Claim::NeedsApproval)?,
-            () if self.has(&[Worse]) || (self.has(&[Limit]) && self.has(&[Up])) => Claim::Regressed,
-            () if self.has(&[Failing]) && self.has(&[New]) => Claim::Broke(None),
-            () if self.has(&[Failing]) => Claim::Red(None),
-            () if self.has(&[Passing]) && !self.has(&[Bad]) => {
-                return Some((Claim::Red(None), false));
-            }
-            () if self.has(&[Halt]) => Claim::Blocked,
+            () if self.has(&[Failing]) && self.has(&[New]) => (Claim::Broke(None), true),
+            () if self.has(&[Failing]) => (Claim::Red(None), true),
+            () if self.has(&[Passing]) && !self.has(&[Bad]) => (Claim::Red(None), false),
+            () if self.has(&[Halt]) => (Claim::Blocked, true),
             () if self.has(&[Go]) && (self.has(&[May, Good, Bad]) || self.0[0] == Go) => {
-                return Some((Claim::Blocked, self.has(&[Bad])));
+                (Claim::Blocked, self.has(&[Bad]))
             }
-            () if self.has(&[Bad]) => Claim::Troubled,
-            () if self.has(&[Good]) => return Some((Claim::Troubled, false)),
+            () if self.has(&[Bad, Good]) => (Claim::Troubled, self.has(&[Bad])),
             () => return None,
-        };
-        Some((claim, true))
+        })
     }
 }
