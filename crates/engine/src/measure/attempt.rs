@@ -170,6 +170,13 @@ impl<'a> Attempt<'a> {
         Ok(run)
     }
 
+    /// For a run that nobody will look into, as there is one for each mutant.
+    pub(super) fn run_without_log(&self, invocation: Invocation) -> Result<StepRun> {
+        let run = self.run(invocation)?;
+        _ = std::fs::remove_file(&self.log);
+        Ok(StepRun { log: None, ..run })
+    }
+
     fn read_log(&self, run: &mut StepRun, relocation: &Relocation<'_>) -> Result<()> {
         let output = relocation.text(&String::from_utf8_lossy(&fs_err::read(&self.log)?));
         let for_people: Vec<&str> = output

@@ -104,7 +104,7 @@ impl Prover<'_> {
         }
         let Ok(tree) = self.base.prepare(tier, step)? else { return Ok(Vec::new()) };
         let only = if new.len() > MOST_NAMED_TESTS { &[] } else { new };
-        let run = tree.run_only(tier, step, only, false)?;
+        let run = tree.run_only(tier, step, only)?;
         if doubt::of_tree(survey, tree, step).is_some() {
             return Ok(Vec::new());
         }

@@ -189,7 +189,7 @@ impl<'a> Replayer<'a> {
                 return Ok((built, errors.collect()));
             }
         }
-        let run = tree.run_only(tier, step, only, false)?;
+        let run = tree.run_only(tier, step, only)?;
         let mut errors = step.runner.compile_errors(&run.report);
         errors
             .iter_mut()

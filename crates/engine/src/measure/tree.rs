@@ -77,17 +77,17 @@ impl<'a> Tree<'a> {
         step: &ToolStep,
         only: &[&TestResult],
     ) -> Result<StepRun> {
-        self.run_only(tier, step, only, true)
+        self.start(tier, step, only, Pass::Again)
     }
 
+    /// Runs at least the given tests for the first time, without coverage.
     pub(super) fn run_only(
         &self,
         tier: &Tier,
         step: &ToolStep,
         only: &[&TestResult],
-        is_rerun: bool,
     ) -> Result<StepRun> {
-        self.start(tier, step, only, if is_rerun { Pass::Again } else { Pass::Plain })
+        self.start(tier, step, only, Pass::Plain)
     }
 
     pub(super) fn start(

@@ -34,10 +34,7 @@ pub(super) fn findings(before: &Definition, after: &Definition) -> Vec<Finding> 
             let message = format!("tier {} no longer runs: {}", tier.name, names.join(", "));
             let finding =
                 Finding::new(Rule::PolicyChanged, &[&tier.name, &names.join(" ")], message);
-            findings.push(Finding {
-                tier: Some(tier.name.clone()),
-                ..finding.showing(runs.join("\n"))
-            });
+            findings.push(finding.showing(runs.join("\n")).of_tier(&tier.name));
         }
     }
     findings
@@ -114,7 +111,7 @@ fn step_finding(
     let subject = format!("step {} of tier {}", before.step.name, now_in.name);
     let finding = changed(&subject, &keys, None)?;
     let location = after.is_configured().then(|| Location::new(CONFIG_FILE, None));
-    Some(Finding { tier: Some(now_in.name.clone()), ..finding.at(location) })
+    Some(finding.at(location).of_tier(&now_in.name))
 }
 
 fn changed(subject: &str, keys: &[(&str, String, String)], line: Option<u32>) -> Option<Finding> {

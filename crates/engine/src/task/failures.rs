@@ -179,9 +179,10 @@ impl SeenFailure {
         );
         let finding =
             finding.at(own.and_then(|own| own.location.clone()).or(self.test.location.clone()));
-        Some(Finding {
-            tier: Some(self.tier.clone()),
-            ..finding.showing(evidence.into_iter().flatten().collect::<Vec<_>>().join("\n"))
-        })
+        Some(
+            finding
+                .showing(evidence.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+                .of_tier(&self.tier),
+        )
     }
 }

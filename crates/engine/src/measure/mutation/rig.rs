@@ -14,6 +14,7 @@ use super::sitting::Sitting;
 use super::sources::{Mutant, Source};
 use crate::Result;
 use crate::measure::attempt::Attempt;
+use crate::measure::schedule::cores;
 use crate::plan::Tier;
 
 /// The memory of each process of a test run.
@@ -118,9 +119,9 @@ impl<'a> Rig<'a> {
         self.switch_on(if written.is_some() { &[] } else { mutants })?;
         let attempt = self.attempt(self.sitting.tier, self.step, time)?;
         let trying = Trying { stops_early, ..self.trying(&attempt, only) };
-        let run = attempt.run(trying.invocation(self.step, &attempt.site()))?;
+        let run = attempt.run_without_log(trying.invocation(self.step, &attempt.site()))?;
         self.switch_on(&[])?;
-        run.log.iter().for_each(|log| _ = std::fs::remove_file(log));
+
         if stops_early && trial::has_stopped_for_nothing(&attempt.site(), &run) {
             return self.run(mutants, only, time, false);
         }
@@ -181,7 +182,6 @@ impl<'a> Rig<'a> {
     }
 
     fn trying<'s>(&'s self, attempt: &Attempt<'_>, only: &'s [&'s TestResult]) -> Trying<'s> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
         Trying {
             board: &self.board,
             only,
@@ -190,7 +190,7 @@ impl<'a> Rig<'a> {
             stays: None,
             is_as_recorded: self.is_as_recorded(),
             most_bytes: self.most_bytes,
-            most_cpu_seconds: (attempt.timeout.as_secs() + 1).saturating_mul(cores),
+            most_cpu_seconds: (attempt.timeout.as_secs() + 1).saturating_mul(cores() as u64),
         }
     }
 

@@ -18,6 +18,7 @@ use super::runs::Runs;
 use super::sources::{self, Mutant, Source};
 use super::triage::{NEVER_LOADED, Triage};
 use crate::measure::attempt::Attempt;
+use crate::measure::schedule::cores;
 use crate::measure::tree::Tree;
 use crate::plan::Tier;
 use crate::{Progress, Result};
@@ -203,8 +204,7 @@ impl<'a> Sitting<'a> {
     }
 
     fn workers(&self) -> usize {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        if self.tier.resource.is_some() { 1 } else { cores.min(MOST_WORKERS) }
+        if self.tier.resource.is_some() { 1 } else { cores().min(MOST_WORKERS) }
     }
 
     fn hunt(

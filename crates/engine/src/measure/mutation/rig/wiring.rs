@@ -57,8 +57,9 @@ impl<'a> Rig<'a> {
         else {
             return Ok(None);
         };
-        let run = self.attempt(tier, step, self.sitting.time_for(step))?.run(invocation)?;
-        run.log.iter().for_each(|log| _ = std::fs::remove_file(log));
+        let run =
+            self.attempt(tier, step, self.sitting.time_for(step))?.run_without_log(invocation)?;
+
         let mut errors = step.runner.compile_errors(&run.report);
         for place in errors.iter_mut().flat_map(|error| &mut error.location) {
             place.path = tier.path_of(&place.path);
@@ -74,8 +75,8 @@ impl<'a> Rig<'a> {
             .chain(self.compilers.iter().map(|compiler| (tier, compiler)));
         for (owner, build) in builds.filter(|_| !self.is_built) {
             let attempt = self.attempt(owner, build, self.sitting.time_for(build))?;
-            let mut run = attempt.run(build.runner.invocation(&attempt.site(), &[]))?;
-            run.log.iter().for_each(|log| _ = std::fs::remove_file(log));
+            let mut run = attempt.run_without_log(build.runner.invocation(&attempt.site(), &[]))?;
+
             if run.ending != Ending::Exited(0) {
                 run.report.diagnostics.retain(|found| found.is_error);
                 return Ok(Some((build.step.name.clone(), run.report.diagnostics)));
