@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::platform::locks;
 use crate::process::is_ancestor;
 use crate::{Project, Result, Shelf, Store};
 
@@ -31,20 +32,20 @@ impl Lock {
     /// The lock, or else its owner as far as that is known.
     pub fn try_take(project: &Project, owner: &Owner) -> Result<Result<Self, Option<Owner>>> {
         let store = project.store();
-        let mut held = File::open(project.root())?;
-        let mut attempt = held.try_lock();
+        let mut held = locks::for_folder(project.root())?;
+        let mut attempt = locks::try_take(&held);
         if let Err(TryLockError::Error(_)) = attempt {
             // Network file systems lock only files that are open for writing.
             held = File::create(store.folder(Shelf::State).join("lock"))?;
-            attempt = held.try_lock();
+            attempt = locks::try_take(&held);
         }
         match attempt {
             Ok(()) => {
                 store.write(Shelf::State, OWNER_RECORD, owner)?;
                 let owner_record = Self::owner_record(project);
-                let vouching = File::options().append(true).open(&owner_record)?;
+                let vouching = File::options().write(true).open(&owner_record)?;
                 // Where that fails, a nested run is taken for any other, and is busy.
-                _ = vouching.lock();
+                _ = locks::take(&vouching);
                 Ok(Ok(Self { _held: held, _vouching: vouching, owner_record }))
             }
             Err(TryLockError::WouldBlock) => {
@@ -70,7 +71,7 @@ impl Lock {
 /// Whether some process has locked the file.
 pub fn is_held(file: &Path) -> bool {
     File::open(file)
-        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        .is_ok_and(|file| matches!(locks::try_share(&file), Err(TryLockError::WouldBlock)))
 }
 
 impl Drop for Lock {

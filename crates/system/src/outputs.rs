@@ -9,6 +9,7 @@ use std::path::Path;
 
 use truegreen_core::digest;
 
+use crate::platform::names;
 use crate::project::relative;
 use crate::{Project, Result, Shelf, Snapshot, os_path, real_path, whole_file};
 
@@ -80,8 +81,7 @@ impl Project {
 
 /// Such as a pipe or `/dev/stdout`, which is written to and must never be replaced.
 fn is_stream(file: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| file.starts_with(name))
-        || file.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    names::is_stream(file) || file.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 /// Proves by writing beside it that `file` can be written, and leaves it as it is.
@@ -94,7 +94,7 @@ pub fn try_output(file: &Path) -> io::Result<()> {
         std::fs::OpenOptions::new().append(true).open(&real)?;
     }
     let nearest = real.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&real);
-    let is_named_as_folder = file.as_os_str().as_encoded_bytes().ends_with(b"/");
+    let is_named_as_folder = names::to_bytes(file).ends_with(b"/");
     match real.symlink_metadata() {
         _ if is_named_as_folder => Err(io::ErrorKind::IsADirectory.into()),
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),

@@ -1,10 +1,10 @@
 //! Project paths as strings, without losing those that are not UTF-8.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+use crate::platform::{links, modes, names};
 
 /// A byte that is not UTF-8 is kept as this private-use code point plus its value.
 const ESCAPES: u32 = 0x10_FF00;
@@ -36,7 +36,7 @@ pub fn os_path(root: &Path, path: &str) -> PathBuf {
     if path.is_empty() {
         root.to_owned()
     } else {
-        root.join(OsString::from_vec(path_to_bytes(path)))
+        root.join(names::from_bytes(path_to_bytes(path)))
     }
 }
 
@@ -48,7 +48,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 }
 
 fn follow(path: &Path, links_left: usize) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| {
+    names::canonical(path).unwrap_or_else(|_| {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else {
             return path.to_owned();
         };
@@ -68,24 +68,26 @@ pub fn main_checkout(root: &Path) -> PathBuf {
     all.and_then(|all| all.ancestors().nth(2)).unwrap_or(root).to_owned()
 }
 
-pub(crate) fn is_executable(metadata: &std::fs::Metadata) -> bool {
-    metadata.permissions().mode() & 0o100 != 0
+/// Where a link leads, as source control records it.
+pub fn link_target(link: &Path) -> io::Result<Vec<u8>> {
+    Ok(names::to_bytes(&fs_err::read_link(link)?).into_owned())
 }
 
 /// The first executable file called `program` in a list of folders written as PATH is.
 pub fn which(program: &str, search_path: &OsStr) -> Option<PathBuf> {
-    let mut candidates = std::env::split_paths(search_path).map(|folder| folder.join(program));
+    let mut candidates = std::env::split_paths(search_path)
+        .flat_map(|folder| names::of_program(folder.join(program)));
     candidates
-        .find(|path| path.metadata().is_ok_and(|found| found.is_file() && is_executable(&found)))
+        .find(|path| path.metadata().is_ok_and(|found| found.is_file() && modes::may_run(&found)))
 }
 
 /// Removes a file or a folder, even one that a step made read-only. Links are never followed.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Ok(found) if !found.is_dir() => fs_err::remove_file(path),
+        Ok(found) if !found.is_dir() => links::unlink(path),
         _ => std::fs::remove_dir_all(path).or_else(|_| {
-            fs_err::set_permissions(path, std::fs::Permissions::from_mode(0o700))?;
+            modes::set(path, 0o700)?;
             fs_err::read_dir(path)?.try_for_each(|entry| remove_tree(&entry?.path()))?;
             fs_err::remove_dir(path)
         }),

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use crate::folders::{ToolFolder, tool_folder};
-use crate::paths::path_from_bytes;
+use crate::paths::{link_target, path_from_bytes};
+use crate::platform::{inodes, links, names};
 use crate::vcs::{Found, is_history};
 use crate::{Entry, Error, Git, Mode, Result, Shelf, Snapshot, Store, Table, Vcs, os_path};
 
@@ -30,7 +29,7 @@ impl Project {
         if !folder.is_dir() {
             return Err(Error::NoFolder(folder.to_owned()));
         }
-        let folder = fs_err::canonicalize(folder)?;
+        let folder = names::canonical(folder)?;
         let found = Found::around(&folder);
         let is_git = found.as_ref().is_some_and(|found| found.is_git);
         let git = if is_git { Git::discover(&folder)? } else { None };
@@ -184,10 +183,8 @@ impl Project {
     /// When a file, or else the folder that lost it, was last written or moved.
     pub fn last_touched(&self, path: &str) -> Option<SystemTime> {
         let file = os_path(&self.root, path);
-        let found = file.ancestors().find_map(|file| file.symlink_metadata().ok())?;
-        let since_epoch =
-            Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
-        Some(SystemTime::UNIX_EPOCH + since_epoch)
+        file.ancestors()
+            .find_map(|file| Some(inodes::changed(file, &file.symlink_metadata().ok()?)))
     }
 
     /// A file on the disk, unless it is absent or longer than `most`.
@@ -295,23 +292,24 @@ pub(crate) fn keep_file(file: &Path, entry: &Entry, shelf: &Path) -> Result<()> 
     let kept = shelf.join(&entry.id);
     match entry.mode {
         _ if kept.exists() => Ok(()),
-        Mode::Symlink => Store::write_file(&kept, fs_err::read_link(file)?.as_os_str().as_bytes()),
+        Mode::Symlink => Store::write_file(&kept, link_target(file)?.as_slice()),
         _ => Store::write_file(&kept, fs_err::File::open(file)?),
     }
 }
 
-pub(crate) fn relative(root: &Path, file: &Path) -> String {
-    path_from_bytes(file.strip_prefix(root).unwrap_or(file).as_os_str().as_bytes())
+/// The project path of a file under `root`.
+pub fn relative(root: &Path, file: &Path) -> String {
+    path_from_bytes(&names::to_bytes(file.strip_prefix(root).unwrap_or(file)))
 }
 
 fn copy_file(original: &Path, copy: &Path) -> Result<()> {
     copy.parent().map(fs_err::create_dir_all).transpose()?;
     if original.is_symlink() {
-        return Ok(fs_err::os::unix::fs::symlink(fs_err::read_link(original)?, copy)?);
+        return Ok(links::create(fs_err::read_link(original)?, copy)?);
     }
     fs_err::copy(original, copy)?;
     // Some systems copy the date too, and build tools must take the file for new.
-    Ok(std::fs::File::open(copy)?.set_modified(SystemTime::now())?)
+    Ok(inodes::set_date(copy, SystemTime::now())?)
 }
 
 fn read_within(file: &Path, most: u64) -> Option<Vec<u8>> {

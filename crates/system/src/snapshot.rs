@@ -1,14 +1,12 @@
 //! A tree as a list of paths and content ids.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
-use std::fs::Permissions;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+
+use crate::platform::{links, modes};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -101,12 +99,12 @@ impl Mode {
     pub(crate) fn create(self, file: &Path, content: &[u8]) -> io::Result<()> {
         file.parent().map(fs_err::create_dir_all).transpose()?;
         match self {
-            Self::Symlink => fs_err::os::unix::fs::symlink(OsStr::from_bytes(content), file),
+            Self::Symlink => links::check_out(content, file),
             Self::Submodule => fs_err::create_dir(file),
             Self::File => fs_err::write(file, content),
             Self::Executable => {
                 fs_err::write(file, content)?;
-                fs_err::set_permissions(file, Permissions::from_mode(0o755))
+                modes::set(file, 0o755)
             }
         }
     }
@@ -116,7 +114,7 @@ impl Mode {
         let found = path.symlink_metadata().ok()?;
         match found.file_type() {
             kind if kind.is_symlink() => Some(Self::Symlink),
-            kind if kind.is_file() && crate::paths::is_executable(&found) => Some(Self::Executable),
+            kind if kind.is_file() && modes::is_executable(&found) => Some(Self::Executable),
             kind => kind.is_file().then_some(Self::File),
         }
     }

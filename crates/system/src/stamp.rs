@@ -1,11 +1,12 @@
 //! What the file system says of a file, all of which a write cannot leave as it was.
 
 use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+
+use crate::platform::inodes;
 
 /// Of a link and of what it leads to, as far as each exists.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,9 +25,11 @@ impl Stamp {
         let own = path.symlink_metadata().ok();
         let target = own.as_ref().filter(|own| own.is_symlink()).and_then(|_| path.metadata().ok());
         let inode = |found: Metadata| Inode {
-            number: found.ino(),
+            number: inodes::number(path, &found),
             bytes: found.len(),
-            changed: Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32),
+            changed: inodes::changed(path, &found)
+                .duration_since(SystemTime::UNIX_EPOCH)
+                .unwrap_or_default(),
         };
         Self(own.into_iter().chain(target).map(inode).collect())
     }

@@ -1,15 +1,15 @@
 //! Snapshots of a folder, taken without source control.
 
 use std::collections::HashMap;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use truegreen_core::paths::folder;
 
 use crate::folders::tool_folder;
+use crate::platform::names;
 use crate::project::relative;
 use crate::vcs::is_history;
-use crate::{Entry, Mode, Result, Snapshot, os_path};
+use crate::{Entry, Mode, Result, Snapshot, link_target, os_path};
 
 impl Snapshot {
     /// Starts no program, so nothing in the folder can have one started. `tracked` paths are
@@ -31,7 +31,7 @@ impl Snapshot {
             crate::process::check_interrupt()?;
             let is_direct = *is_direct.entry(folder(path)).or_insert_with_key(|folder| {
                 let folder = os_path(root, folder);
-                folder.canonicalize().is_ok_and(|real| real == folder)
+                names::canonical(&folder).is_ok_and(|real| real == folder)
             });
             if is_direct && !self.entries.contains_key(path) {
                 self.apply([(path.clone(), entry_of(&os_path(root, path))?)]);
@@ -65,7 +65,7 @@ pub(crate) fn entry_of(file: &Path) -> Result<Option<Entry>> {
     let Some(mode) = Mode::on_disk(file) else { return Ok(None) };
     let mut hasher = blake3::Hasher::new();
     match mode {
-        Mode::Symlink => hasher.update(fs_err::read_link(file)?.as_os_str().as_bytes()),
+        Mode::Symlink => hasher.update(&link_target(file)?),
         _ => hasher.update_reader(fs_err::File::open(file)?)?,
     };
     Ok(Some(Entry { mode, id: hasher.finalize().to_hex()[..40].to_owned() }))

@@ -1,11 +1,12 @@
 //! Writes a user's file whole, or not at all.
 
-use std::fs::{Metadata, Permissions};
+use std::fs::Metadata;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
+
+use crate::platform::modes;
 
 /// Modes before the user's umask.
 pub const PLAIN: u32 = 0o666;
@@ -37,13 +38,9 @@ pub fn stage(
 ) -> io::Result<NamedTempFile> {
     let folder = file.parent().expect("a file is in a folder");
     fs_err::create_dir_all(folder)?;
-    let mode = Permissions::from_mode(mode);
-    let mut new =
-        tempfile::Builder::new().prefix(UNFINISHED).permissions(mode).tempfile_in(folder)?;
+    let mut new = modes::temporary_files(mode).prefix(UNFINISHED).tempfile_in(folder)?;
     if let Some(old) = old {
-        // Only root may give a file away, and only root has need to.
-        _ = std::os::unix::fs::fchown(&new, Some(old.uid()), Some(old.gid()));
-        new.as_file().set_permissions(old.permissions())?;
+        modes::inherit(new.as_file(), &old)?;
     }
     new.write_all(text.as_bytes())?;
     new.as_file().sync_all()?;

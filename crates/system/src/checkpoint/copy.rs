@@ -1,10 +1,9 @@
 //! A read-only copy of the working tree, for a role that is only to read.
 
 use std::collections::BTreeMap;
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::platform::modes;
 use crate::scratch::private_folder;
 use crate::{Entry, Mode, Project, Result, Shelf, Snapshot, os_path, remove_tree};
 
@@ -33,7 +32,7 @@ impl Project {
                 Mode::Executable => 0o555,
                 Mode::Symlink | Mode::Submodule => continue,
             };
-            fs_err::set_permissions(os_path(&folder, path), Permissions::from_mode(access))?;
+            modes::set(&os_path(&folder, path), access)?;
         }
         self.store().write(Shelf::Checkpoints, RECORD, &(&folder, self.walk(&folder)?.entries))?;
         Ok(folder)
@@ -60,8 +59,5 @@ impl Project {
 
 /// The temporary folder is everyone's, and may have been emptied since.
 fn is_own_folder(folder: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let is_own =
-        |found: std::fs::Metadata| found.is_dir() && found.uid() == nix::unistd::geteuid().as_raw();
-    folder.symlink_metadata().is_ok_and(is_own)
+    folder.symlink_metadata().is_ok_and(|found| found.is_dir() && modes::is_own(&found))
 }

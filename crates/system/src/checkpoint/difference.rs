@@ -1,10 +1,9 @@
 //! One file on the two sides of a comparison, with its contents.
 
 use std::collections::BTreeSet;
-use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
-use crate::{Entry, Mode, Project, Result, Snapshot, os_path};
+use crate::{Entry, Mode, Project, Result, Snapshot, link_target, os_path};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Difference {
@@ -44,7 +43,7 @@ impl Content {
     pub(super) fn read(file: &Path) -> Result<Option<Self>> {
         let Some(mode) = Mode::on_disk(file) else { return Ok(None) };
         let bytes = match mode {
-            Mode::Symlink => fs_err::read_link(file)?.into_os_string().into_vec(),
+            Mode::Symlink => link_target(file)?,
             _ => fs_err::read(file)?,
         };
         Ok(Some(Self { mode, bytes }))

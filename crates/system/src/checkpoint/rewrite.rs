@@ -1,11 +1,10 @@
 //! The one place that writes to the user's tree, and only after saving what it replaces.
 
-use std::fs::Permissions;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::{Content, Difference, patch};
+use crate::platform::{links, modes};
 use crate::{Mode, Project, Result, Store, os_path};
 
 impl Project {
@@ -23,7 +22,7 @@ impl Project {
         // Removals come first, as a file may stand where a folder must, or the other way round.
         for change in changes.iter().filter(|change| change.after.is_none()) {
             let file = os_path(self.root(), &change.path);
-            Mode::on_disk(&file).map(|_| fs_err::remove_file(&file)).transpose()?;
+            Mode::on_disk(&file).map(|_| links::unlink(&file)).transpose()?;
             _ = self.folders_above(&file).try_for_each(std::fs::remove_dir);
         }
         for Difference { path, after, .. } in changes {
@@ -46,15 +45,15 @@ impl Project {
         let found = file.symlink_metadata().ok();
         match &found {
             Some(found) if found.is_dir() => remove_empty_folders(file)?,
-            Some(_) => fs_err::remove_file(file)?,
+            Some(_) => links::unlink(file)?,
             None => {}
         }
         content.mode.create(file, &content.bytes)?;
         if let Some(found) = found.filter(|it| it.is_file() && content.mode != Mode::Symlink) {
             // A private file stays private.
-            let access = found.permissions().mode() & 0o666 | 0o400;
+            let access = modes::of(&found) & 0o666 | 0o400;
             let runs = if content.mode == Mode::Executable { (access & 0o444) >> 2 } else { 0 };
-            fs_err::set_permissions(file, Permissions::from_mode(access | runs))?;
+            modes::set(file, access | runs)?;
         }
         Ok(())
     }

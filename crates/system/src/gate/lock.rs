@@ -1,18 +1,16 @@
 //! One run at a time across all of a user's repositories.
 
-use std::fs::{File, Permissions, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use fs_err::os::unix::fs::OpenOptionsExt;
-use nix::libc::{O_NOFOLLOW, O_NONBLOCK};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Commons, is_own, private_folder, refusal};
+use super::{Commons, private_folder, refusal};
 use crate::lock::is_held;
+use crate::platform::{inodes, locks, modes};
 use crate::process::is_ancestor;
 use crate::{Result, Store};
 
@@ -57,7 +55,7 @@ impl Commons {
     pub fn try_lock(&self, holder: &Holder) -> Result<Result<UserLock, Holder>> {
         private_folder(&self.folder)?;
         let file = open_lock_file(&self.lock_file())?;
-        match file.try_lock() {
+        match locks::try_take(&file) {
             Ok(()) => {
                 let lock = UserLock { file, owner_file: self.owner_file() };
                 let text = format!("{}\n", Value::from(holder.0.clone()));
@@ -77,7 +75,7 @@ impl Commons {
 
     /// The holder of the lock, if this process descends from it.
     pub fn held_above(&self) -> Option<Holder> {
-        self.folder.symlink_metadata().ok().filter(is_own)?;
+        self.folder.symlink_metadata().ok().filter(modes::is_own)?;
         let holder = self.holder()?;
         let guard = holder.get("guard_pid")?.parse().ok()?;
         // Trying the lock comes last, as that could make a run that starts just then busy.
@@ -94,27 +92,24 @@ impl Commons {
 
 fn open_lock_file(path: &Path) -> io::Result<File> {
     let doubt = || refusal(path, "a regular file with one link and no symlink");
-    let mut options = fs_err::OpenOptions::new();
-    options.read(true).write(true).create(true).mode(0o600).custom_flags(O_NOFOLLOW | O_NONBLOCK);
-    let file =
-        options.open(path).map_err(|error| if path.is_symlink() { doubt() } else { error })?;
-    let (opened, named) = (file.metadata()?, fs_err::symlink_metadata(path)?);
-    let is_same = (opened.dev(), opened.ino()) == (named.dev(), named.ino());
-    if !(is_same && opened.is_file() && is_own(&opened) && opened.nlink() == 1) {
+    let opened = modes::private_files().read(true).write(true).create(true).open(path);
+    let file = opened.map_err(|error| if path.is_symlink() { doubt() } else { error })?.into_file();
+    let found = file.metadata()?;
+    if !(inodes::is_only_name(path, &file)? && found.is_file() && modes::is_own(&found)) {
         return Err(doubt());
     }
-    file.set_permissions(Permissions::from_mode(0o600))?;
-    Ok(file.into())
+    modes::make_private(&file)?;
+    Ok(file)
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::fs;
-    use std::os::unix::fs::symlink;
 
     use tempfile::TempDir;
 
     use super::*;
+    use crate::platform::{links, processes};
 
     fn commons() -> (TempDir, Commons) {
         let home = TempDir::new().unwrap();
@@ -133,7 +128,7 @@ mod tests {
         let first = commons.try_lock(&holder()).unwrap().unwrap();
         assert_eq!(commons.try_lock(&Holder::default()).unwrap().err(), Some(holder()));
         for file in [commons.lock_file(), commons.owner_file()] {
-            assert_eq!(file.metadata().unwrap().mode() & 0o777, 0o600);
+            assert_eq!(modes::of(&file.metadata().unwrap()), 0o600);
         }
         drop(first);
         assert!(!commons.owner_file().exists() && commons.lock_file().exists());
@@ -157,29 +152,29 @@ mod tests {
     #[test]
     fn a_doubtful_folder_or_file_is_refused_and_nothing_behind_it_is_touched() {
         let doubts: [fn(&Commons, &Path) -> io::Result<()>; 4] = [
-            |commons, _| fs::set_permissions(&commons.folder, Permissions::from_mode(0o755)),
+            |commons, _| modes::set(&commons.folder, 0o755),
             |commons, other| {
                 fs::rename(&commons.folder, other.with_file_name("moved"))?;
-                symlink("moved", &commons.folder)
+                links::create("moved", &commons.folder)
             },
-            |commons, other| symlink(other, commons.lock_file()),
+            |commons, other| links::create(other, commons.lock_file()),
             |commons, other| fs::hard_link(other, commons.lock_file()),
         ];
         for make_doubtful in doubts {
             let (home, commons) = commons();
             let other = home.path().join("other");
             fs::write(&other, "mine").unwrap();
-            fs::set_permissions(&other, Permissions::from_mode(0o644)).unwrap();
+            modes::set(&other, 0o644).unwrap();
             make_doubtful(&commons, &other).unwrap();
             assert!(commons.try_lock(&holder()).err().unwrap().to_string().contains("must be"));
-            assert_eq!(other.metadata().unwrap().mode() & 0o777, 0o644);
+            assert_eq!(modes::of(&other.metadata().unwrap()), 0o644);
         }
     }
 
     #[test]
     fn an_owner_file_that_names_an_ancestor_counts_only_while_the_lock_is_held() {
         let (_home, commons) = commons();
-        let above = holder().with("guard_pid", std::os::unix::process::parent_id());
+        let above = holder().with("guard_pid", processes::parent().unwrap());
         let lock = commons.try_lock(&above).unwrap().unwrap();
         assert_eq!(commons.held_above(), Some(above));
         let text = fs::read(commons.owner_file()).unwrap();

@@ -4,9 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use fs_err::os::unix::fs::OpenOptionsExt;
-
 use super::{Commons, UserLock, private_folder};
+use crate::platform::modes;
 use crate::remove_tree;
 
 const LOG: &str = "gate.log";
@@ -91,7 +90,7 @@ fn is_run_name(name: &str) -> bool {
 }
 
 fn create_private(file: &Path) -> io::Result<()> {
-    fs_err::OpenOptions::new().write(true).create_new(true).mode(0o600).open(file).map(drop)
+    modes::private_files().write(true).create_new(true).open(file).map(drop)
 }
 
 #[cfg(test)]

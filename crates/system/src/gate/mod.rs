@@ -6,14 +6,13 @@
 mod lock;
 mod logs;
 
-use std::fs::{DirBuilder, Metadata};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 pub use lock::{Holder, UserLock};
 pub use logs::RunLog;
-use nix::unistd::geteuid;
+
+use crate::platform::{modes, user};
 
 /// The folder that holds both.
 #[derive(Debug, Clone)]
@@ -22,11 +21,11 @@ pub struct Commons {
 }
 
 impl Commons {
-    /// In `home` if the user named one. TMPDIR differs between a user's programs, so it has no say.
+    /// In `home` if the user named one.
     pub fn locate(home: Option<&Path>) -> Self {
         let folder = match home {
             Some(home) => std::path::absolute(home).unwrap_or_else(|_| home.into()).join("gate"),
-            None => PathBuf::from(format!("/tmp/agentic-quality-loop-{}", geteuid())),
+            None => user::temporary_folder("agentic-quality-loop"),
         };
         Self { folder }
     }
@@ -40,35 +39,31 @@ impl Commons {
     }
 }
 
-fn is_own(found: &Metadata) -> bool {
-    found.uid() == geteuid().as_raw()
-}
-
 fn refusal(path: &Path, must_be: &str) -> io::Error {
-    io::Error::other(format!("{} must be {must_be}, owned by user {}", path.display(), geteuid()))
+    io::Error::other(format!("{} must be {must_be}, owned by user {}", path.display(), user::id()))
 }
 
 /// Creates a folder unless it is there, and makes sure that nobody else can reach into it.
 fn private_folder(path: &Path) -> io::Result<()> {
-    let created = DirBuilder::new().recursive(true).mode(0o700).create(path);
+    let created = modes::private_folders().recursive(true).create(path);
     let found = path.symlink_metadata().map_err(|error| {
         let cause = created.err().unwrap_or(error);
         io::Error::new(cause.kind(), format!("cannot create {}: {cause}", path.display()))
     })?;
-    if found.is_dir() && is_own(&found) && found.mode() & 0o7777 == 0o700 {
+    if modes::is_private_folder(&found) {
         Ok(())
     } else {
         Err(refusal(path, "a private directory with mode 0700 and no symlink"))
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
     #[test]
     fn the_lock_is_in_one_place_per_user_unless_a_home_is_named() {
-        let usual = format!("/tmp/agentic-quality-loop-{}/machine-gate.lock", geteuid());
+        let usual = format!("/tmp/agentic-quality-loop-{}/machine-gate.lock", user::id());
         assert_eq!(Commons::locate(None).lock_file(), Path::new(&usual));
         let named = Commons::locate(Some(Path::new("state"))).lock_file();
         assert_eq!(named, std::env::current_dir().unwrap().join("state/gate/machine-gate.lock"));

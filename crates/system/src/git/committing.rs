@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::export::index_listing;
 use super::{Git, succeed};
 use crate::paths::path_to_bytes;
+use crate::platform::inodes;
 use crate::{Entry, Error, Result, process};
 
 /// A hook may run a whole test suite.
@@ -62,7 +63,7 @@ impl Git {
         let original = self.own_file("index")?;
         fs_err::copy(&original, &index)?;
         // Git rereads a file that is as new as the index, so a later date could hide an edit.
-        std::fs::File::open(&index)?.set_modified(original.metadata()?.modified()?)?;
+        inodes::set_date(&index, original.metadata()?.modified()?)?;
         let in_copy = |arguments: &[&str], input| {
             let mut command = self.command_with_hooks(arguments);
             command.env("GIT_INDEX_FILE", &index);

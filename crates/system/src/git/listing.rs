@@ -1,14 +1,14 @@
 //! Snapshots of a commit, the index and the working tree.
 
 use std::collections::BTreeSet;
-use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::thread;
 
 use super::{Git, records, succeed, trimmed};
 use crate::folders::set_tool_folders_aside;
 use crate::paths::path_to_bytes;
-use crate::{Entry, Error, Mode, Result, Snapshot, os_path};
+use crate::platform::modes;
+use crate::{Entry, Error, Mode, Result, Snapshot, link_target, os_path};
 
 struct IndexEntry {
     path: String,
@@ -130,7 +130,11 @@ impl Git {
             snapshot.graft(&folder, inner.working_snapshot(None)?);
             snapshot.unwatched.insert(folder);
         }
-        snapshot.apply(self.entries_on_disk(stale.clone())?);
+        let mut on_disk = self.entries_on_disk(stale.clone())?;
+        if !modes::ARE_RECORDED {
+            keep_modes(&mut on_disk, &snapshot);
+        }
+        snapshot.apply(on_disk);
         snapshot.unrecorded.extend(stale);
         Ok(snapshot)
     }
@@ -144,7 +148,7 @@ impl Git {
             match Mode::on_disk(&file) {
                 None => entries.push((path, None)),
                 Some(Mode::Symlink) => {
-                    let target = fs_err::read_link(file)?.into_os_string().into_vec();
+                    let target = link_target(&file)?;
                     let id = trimmed(&self.bytes(&["hash-object", "--stdin"], target)?);
                     entries.push((path, Some(Entry { mode: Mode::Symlink, id })));
                 }
@@ -187,6 +191,18 @@ impl Git {
             }
         }
         Ok(paths)
+    }
+}
+
+/// Where the disk shows a script or a link as a plain file, Git goes by the index.
+fn keep_modes(on_disk: &mut [(String, Option<Entry>)], index: &Snapshot) {
+    for (path, entry) in on_disk {
+        if let Some((entry, indexed)) = entry.as_mut().zip(index.entries.get(path))
+            && entry.mode == Mode::File
+            && indexed.mode != Mode::Submodule
+        {
+            entry.mode = indexed.mode;
+        }
     }
 }
 

@@ -23,6 +23,7 @@ pub use remotes::{Login, WrittenFile};
 pub use vault::{Intake, Vault};
 
 use crate::paths::path_from_bytes;
+use crate::platform::names;
 use crate::{Error, Result, os_path, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -45,7 +46,7 @@ impl Git {
         let top =
             Self::at(folder.to_owned()).bytes(&["rev-parse", "--show-toplevel"], Vec::new())?;
         let top = path_from_bytes(top.strip_suffix(b"\n").unwrap_or(&top));
-        Ok(Some(Self::at(fs_err::canonicalize(os_path(Path::new("/"), &top))?)))
+        Ok(Some(Self::at(names::canonical(os_path(Path::new("/"), &top))?)))
     }
 
     pub fn root(&self) -> &Path {

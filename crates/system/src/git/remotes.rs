@@ -2,15 +2,13 @@
 
 use std::io::Write;
 
-use nix::sys::stat;
-use nix::unistd::mkfifo;
-
 use super::committing::with_hooks;
 use super::{Git, records};
+use crate::platform::modes;
 use crate::{Entry, Error, Mode, Result};
 
 /// Gives the login to the first to ask. That is Git itself, which signs in before it runs a hook.
-const ONE_USE_HELPER: &str = r#"!f() { test "$1" = get && test -p "$TRUEGREEN_LOGIN" && head -n 2 "$TRUEGREEN_LOGIN" && rm "$TRUEGREEN_LOGIN"; }; f"#;
+const ONE_USE_HELPER: &str = r#"!f() { test "$1" = get && test -e "$TRUEGREEN_LOGIN" && head -n 2 "$TRUEGREEN_LOGIN" && rm "$TRUEGREEN_LOGIN"; }; f"#;
 
 /// How Git says that a host did not let it in.
 const TURNED_AWAY: [&str; 4] =
@@ -100,12 +98,11 @@ impl Git {
             Err(Error::ProgramFailed { message, .. }) if is_turned_away(&message, login) => {}
             done => return done,
         }
-        // In a pipe, the token is in no URL, argument, environment or file.
+        // The token is in no URL, argument or environment.
         let folder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
         let path = folder.path().join("login");
-        mkfifo(&path, stat::Mode::S_IRUSR | stat::Mode::S_IWUSR).map_err(std::io::Error::from)?;
-        let mut pipe = fs_err::OpenOptions::new().read(true).write(true).open(&path)?;
-        write!(pipe, "username=x-access-token\npassword={}\n", login.token)?;
+        let mut channel = modes::private_channel(&path)?;
+        write!(channel, "username=x-access-token\npassword={}\n", login.token)?;
         // The user's own helpers are set aside, as they would be told to store it.
         let helper = format!("credential.{}.helper={ONE_USE_HELPER}", login.origin);
         let mut with_token = command(&["-c", "credential.helper=", "-c", &helper]);

@@ -7,10 +7,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-
 use super::{TICK, check_interrupt};
+use crate::platform::{processes, signal};
 use crate::{Error, Result};
 
 /// The trimmed output of a program that succeeds soon; otherwise `None`.
@@ -33,7 +31,7 @@ pub(crate) fn capture(mut command: Command, input: Vec<u8>, limit: Duration) -> 
     if let Some(mut stdin) = child.stdin.take() {
         thread::spawn(move || stdin.write_all(&input));
     }
-    let pid = Pid::from_raw(child.id().cast_signed());
+    let pid = child.id();
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait_with_output()));
 
@@ -51,7 +49,7 @@ pub(crate) fn capture(mut command: Command, input: Vec<u8>, limit: Duration) -> 
             (None, None) => {}
             (answer, Some(error)) => {
                 if answer.is_none() {
-                    _ = kill(pid, Signal::SIGKILL);
+                    processes::signal(pid, signal::KILL);
                 }
                 return Err(error);
             }

@@ -7,12 +7,10 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
-use nix::sys::signal::kill;
-
-use super::group::{orphans, pid};
 use super::running::Stopping;
 use super::{Running, TICK, signals};
 use crate::gate::UserLock;
+use crate::platform::{orphans, processes, shell};
 
 /// A shell's background jobs ignore INT, so the script gets TERM whatever we got.
 const STOPPING_A_SCRIPT: Stopping =
@@ -30,7 +28,7 @@ pub fn delegate(arguments: &[OsString]) -> io::Result<String> {
     while !reader.is_finished() {
         if let Some(signal) = signals::first().filter(|_| signals::received() > forwarded) {
             forwarded += 1;
-            _ = kill(pid(&guard), signal);
+            processes::signal(guard.id(), signal);
         }
         thread::sleep(TICK / 5);
     }
@@ -43,8 +41,7 @@ pub fn delegate(arguments: &[OsString]) -> io::Result<String> {
 /// Makes this process the guard: out of reach of its caller's terminal and process group.
 pub fn take_post() -> io::Result<()> {
     signals::take_charge()?;
-    nix::unistd::setsid()?;
-    Ok(())
+    processes::detach()
 }
 
 /// A program to run with the user's own environment and input.
@@ -60,8 +57,8 @@ pub struct Script<'a> {
 
 impl Script<'_> {
     pub fn start(&self) -> io::Result<Running> {
-        let mut command = Command::new(self.program);
-        command.args(self.arguments).current_dir(self.folder).env("PWD", self.folder);
+        let mut command = shell::script(self.program, self.arguments)?;
+        command.current_dir(self.folder).env("PWD", self.folder);
         command.envs(self.env.iter().copied());
         Running::start(command, self.log, None, self.lock.map(UserLock::file), STOPPING_A_SCRIPT)
     }

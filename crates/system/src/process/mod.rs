@@ -9,7 +9,6 @@ pub(crate) mod mount;
 mod running;
 mod signals;
 mod talk;
-mod terminal;
 pub(crate) mod withheld;
 
 use std::path::{Path, PathBuf};
@@ -22,10 +21,11 @@ pub(crate) use capture::capture;
 pub use mount::View;
 use running::Stopping;
 pub use running::{Finished, Running};
-pub use signals::{check_interrupt, despite_interrupt, interrupt, take_charge};
+pub use signals::{catch_signals, check_interrupt, despite_interrupt, interrupt, take_charge};
 pub use talk::{Talk, talk};
 pub use withheld::withhold;
 
+use crate::platform::shell;
 use crate::{Result, Sandbox};
 
 const STOPPING_A_STEP: Stopping = Stopping { grace: Duration::from_secs(3), forwards_signal: true };
@@ -71,20 +71,22 @@ pub fn run(job: &Job<'_>) -> Result<Finished> {
 
 pub(crate) fn run_in(job: &Job<'_>, sandbox: Option<&Sandbox>) -> Result<Finished> {
     check_interrupt()?;
-    Running::start(shell(job, sandbox)?, job.log, job.transcript.as_deref(), None, STOPPING_A_STEP)?
+    let command = in_shell(job, sandbox)?;
+    Running::start(command, job.log, job.transcript.as_deref(), None, STOPPING_A_STEP)?
         .finish(job.timeout)
 }
 
-fn shell(job: &Job<'_>, sandbox: Option<&Sandbox>) -> Result<Command> {
-    let mut shell = match sandbox {
-        Some(sandbox) => sandbox.command("/bin/sh", job.folder)?,
-        None => command("/bin/sh", job.folder),
+fn in_shell(job: &Job<'_>, sandbox: Option<&Sandbox>) -> Result<Command> {
+    let mut command = match sandbox {
+        Some(sandbox) => sandbox.command(shell::program()?, job.folder)?,
+        None => command(shell::program()?, job.folder),
     };
-    shell.arg("-c").arg(job.line).envs(job.env.iter().cloned()).stdin(Stdio::null());
-    withheld::remove_from(&mut shell);
-    terminal::leave_before_exec(&mut shell);
+    command.envs(job.env.iter().cloned()).stdin(Stdio::null());
+    shell::give_line(&mut command, job.line);
+    withheld::remove_from(&mut command);
+    shell::keep_from_terminal(&mut command);
     if let Some(view) = job.view {
-        view.enter_before_exec(&mut shell, job.folder)?;
+        view.enter_before_exec(&mut command, job.folder)?;
     }
-    Ok(shell)
+    Ok(command)
 }

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -10,12 +9,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::Signal;
-
 use super::group::Group;
 use super::log::{self, CappedLog};
 use super::{TICK, check_interrupt, signals};
 use crate::Result;
+use crate::platform::{processes, signal};
 
 /// How long output may go on after the command's own process has ended.
 const LINGER: Duration = Duration::from_millis(300);
@@ -124,12 +122,12 @@ impl Running {
         }
         if !is_over(&watch) {
             let forwarded = signals::first().filter(|_| stopping.forwards_signal);
-            group.signal(forwarded.unwrap_or(Signal::SIGTERM), watch.exit.is_none());
+            group.signal(forwarded.unwrap_or(signal::TERM), watch.exit.is_none());
             watch.until(if is_cut_short { stopping.grace } else { LINGER }, |watch| {
                 is_over(watch) || signals::received() > 1
             });
         }
-        group.signal(Signal::SIGKILL, watch.exit.is_none());
+        group.signal(signal::KILL, watch.exit.is_none());
         watch.until(stopping.grace, |watch| watch.exit.is_some());
         drop(group);
         watch.until(LINGER, is_over);
@@ -139,12 +137,8 @@ impl Running {
         check_interrupt()?;
         written?;
         let status = watch.exit.filter(|_| !is_cut_short).transpose()?;
-        Ok(Finished { exit_code: status.map(exit_code), elapsed })
+        Ok(Finished { exit_code: status.map(processes::exit_code), elapsed })
     }
-}
-
-fn exit_code(status: ExitStatus) -> i32 {
-    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
 }
 
 enum News {

@@ -3,10 +3,8 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering};
 
-use nix::libc;
-use nix::sys::signal::Signal;
-use signal_hook::iterator::Signals;
-
+use crate::platform::signal::{HUP, INT, QUIT, TERM};
+use crate::platform::{orphans, signals};
 use crate::{Error, Result};
 
 static IN_CHARGE: AtomicBool = AtomicBool::new(false);
@@ -19,33 +17,27 @@ pub fn take_charge() -> io::Result<()> {
     if IN_CHARGE.swap(true, Ordering::SeqCst) {
         return Ok(());
     }
-    let hang_up = Some(libc::SIGHUP).filter(|&signal| !is_ignored(signal));
-    let mut signals =
-        Signals::new([libc::SIGINT, libc::SIGTERM, libc::SIGQUIT].into_iter().chain(hang_up))?;
+    // `nohup` asks for a hang-up to stay ignored.
+    let hang_up = Some(HUP).filter(|&signal| !signals::is_ignored(signal));
+    let caught = signals::catch([INT, TERM, QUIT].into_iter().chain(hang_up).collect())?;
     std::thread::spawn(move || {
-        for signal in signals.forever() {
+        for signal in caught {
             _ = FIRST.compare_exchange(0, signal, Ordering::SeqCst, Ordering::SeqCst);
             RECEIVED.fetch_add(1, Ordering::SeqCst);
         }
     });
-    super::group::orphans::adopt();
+    orphans::adopt();
     Ok(())
 }
 
-/// `nohup` asks for a hang-up to stay ignored.
-#[expect(unsafe_code, reason = "no safe call reads a signal's action without replacing it")]
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeroes is a valid `sigaction`, and a null new action makes the call only read.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
-    }
+/// For a program that ends in its own way. The iterator waits for each signal that would end it.
+pub fn catch_signals() -> io::Result<impl Iterator<Item = i32> + Send> {
+    signals::catch(vec![HUP, INT, QUIT, TERM])
 }
 
 /// Ends this process's runs as SIGTERM would.
 pub fn interrupt() {
-    _ = FIRST.compare_exchange(0, libc::SIGTERM, Ordering::SeqCst, Ordering::SeqCst);
+    _ = FIRST.compare_exchange(0, TERM, Ordering::SeqCst, Ordering::SeqCst);
     RECEIVED.fetch_add(1, Ordering::SeqCst);
 }
 
@@ -60,11 +52,11 @@ pub fn despite_interrupt<T>(work: impl FnOnce() -> T) -> T {
 }
 
 pub fn check_interrupt() -> Result<()> {
-    first().map_or(Ok(()), |signal| Err(Error::Interrupted(signal as i32)))
+    first().map_or(Ok(()), |signal| Err(Error::Interrupted(signal)))
 }
 
-pub(super) fn first() -> Option<Signal> {
-    Signal::try_from(FIRST.load(Ordering::SeqCst)).ok()
+pub(super) fn first() -> Option<i32> {
+    Some(FIRST.load(Ordering::SeqCst)).filter(|signal| *signal != 0)
 }
 
 pub(super) fn received() -> usize {

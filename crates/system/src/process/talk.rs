@@ -2,7 +2,7 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 
-use super::{Job, Running, STOPPING_A_STEP, check_interrupt, shell};
+use super::{Job, Running, STOPPING_A_STEP, check_interrupt, in_shell};
 use crate::{Result, Sandbox};
 
 pub struct Talk {
@@ -16,7 +16,7 @@ pub struct Talk {
 pub fn talk(job: &Job<'_>, withheld: &[&str], sandbox: Option<&Sandbox>) -> Result<Talk> {
     check_interrupt()?;
     let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
-    let mut shell = shell(job, sandbox)?;
+    let mut shell = in_shell(job, sandbox)?;
     for name in withheld {
         shell.env_remove(name);
     }

@@ -4,8 +4,6 @@
 //! containers and some distributions have the program or the call, and forbid its use.
 
 mod bubblewrap;
-#[cfg(target_os = "linux")]
-mod landlock;
 mod programs;
 #[cfg(test)]
 mod tests;
@@ -18,6 +16,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::platform::{landlock, names, shell};
 use crate::process::{self, Finished, Job};
 use crate::{Result, which};
 
@@ -58,7 +57,8 @@ impl Means {
     fn works(&self) -> bool {
         let mut sandbox = Sandbox::new(self.clone());
         sandbox.set("/", Access::Read);
-        sandbox.command("/bin/sh", Path::new("/")).is_ok_and(|mut probe| {
+        let Ok(shell) = shell::program() else { return false };
+        sandbox.command(shell, Path::new("/")).is_ok_and(|mut probe| {
             probe.args(["-c", ":"]);
             process::capture(probe, Vec::new(), Duration::from_secs(30))
                 .is_ok_and(|output| output.status.success())
@@ -83,7 +83,7 @@ pub struct Sandbox {
     pub passed: Option<Vec<String>>,
     pub variables: BTreeMap<String, String>,
     /// By real path. The innermost decides, and what lies under none is hidden.
-    paths: BTreeMap<PathBuf, Access>,
+    pub(crate) paths: BTreeMap<PathBuf, Access>,
     /// The paths that were given by way of a link, with where each leads.
     aliases: BTreeMap<PathBuf, PathBuf>,
 }
@@ -104,7 +104,7 @@ impl Sandbox {
     /// Applies to all under `path`, if that exists now.
     pub fn set(&mut self, path: impl AsRef<Path>, access: Access) {
         let given = path.as_ref();
-        let Some(real) = given.canonicalize().ok().filter(|real| real.to_str().is_some()) else {
+        let Some(real) = names::canonical(given).ok().filter(|real| real.to_str().is_some()) else {
             return;
         };
         if given.is_absolute() && given != real && given.to_str().is_some() {
@@ -140,7 +140,7 @@ impl Sandbox {
         }
         command.envs(&self.variables);
         if self.means == Means::Landlock {
-            landlock::enter_before_exec(self, &mut command, landlock::NEWEST)?;
+            landlock::enter(self, &mut command)?;
         }
         Ok(command)
     }
@@ -154,18 +154,5 @@ impl Sandbox {
     fn access_above(&self, path: &Path) -> Access {
         let mut above = path.ancestors().skip(1);
         above.find_map(|folder| self.paths.get(folder).copied()).unwrap_or(Access::Hidden)
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod landlock {
-    pub(super) const NEWEST: () = ();
-
-    pub(super) fn enter_before_exec(
-        _: &super::Sandbox,
-        _: &mut std::process::Command,
-        (): (),
-    ) -> std::io::Result<()> {
-        Err(std::io::ErrorKind::Unsupported.into())
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+use crate::platform::modes;
+use crate::platform::names::canonical;
 
 const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /etc /etc/resolv.conf /opt /nix/store \
     /snap /sys/devices/system/cpu /sys/fs/cgroup";
@@ -18,9 +20,9 @@ pub(super) fn folders(search_path: &OsStr, home: Option<&Path>) -> BTreeSet<Path
     let system = || SYSTEM.split_whitespace().map(PathBuf::from);
     let mut found = BTreeSet::new();
     let mut waiting: Vec<PathBuf> = std::env::split_paths(search_path).collect();
-    let home = home.and_then(|home| home.canonicalize().ok());
+    let home = home.and_then(|home| canonical(home).ok());
     let holds_home = |folder: &Path| {
-        home.as_ref().zip(folder.canonicalize().ok()).is_some_and(|(home, it)| home.starts_with(it))
+        home.as_ref().zip(canonical(folder).ok()).is_some_and(|(home, it)| home.starts_with(it))
     };
     while let Some(folder) = waiting.pop() {
         let Some(above) = folder.parent().filter(|_| folder.is_absolute()) else { continue };
@@ -44,7 +46,7 @@ pub(super) fn folders(search_path: &OsStr, home: Option<&Path>) -> BTreeSet<Path
 fn linked_bins(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let links = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let targets = links.filter(|path| path.is_symlink()).flat_map(|link| {
-        [link.read_link().ok().filter(|next| next.is_absolute()), link.canonicalize().ok()]
+        [link.read_link().ok().filter(|next| next.is_absolute()), canonical(&link).ok()]
     });
     targets.filter_map(|target| Some(target?.parent()?.to_owned())).filter(|it| it.ends_with("bin"))
 }
@@ -55,7 +57,7 @@ pub(super) fn private_files(folder: &Path) -> Vec<PathBuf> {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         match entry.metadata() {
             Ok(found) if found.is_symlink() => {}
-            Ok(found) if found.permissions().mode() & 0o004 == 0 => private.push(entry.path()),
+            Ok(found) if modes::of(&found) & 0o004 == 0 => private.push(entry.path()),
             Ok(found) if found.is_dir() => private.extend(private_files(&entry.path())),
             _ => {}
         }

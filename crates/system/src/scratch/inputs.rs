@@ -1,12 +1,12 @@
 //! Gives a scratch tree what source control ignores and checks still need: `.env`, generated
 //! files, installed packages.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::{Scratch, packages};
 use crate::folders::{NUGET_ASSETS, ToolFolder, tool_folder};
 use crate::paths::{path_from_bytes, size_within};
+use crate::platform::{inodes, links, names};
 use crate::vcs::is_history;
 use crate::{Project, Result, Snapshot, os_path};
 
@@ -93,7 +93,10 @@ impl Scratch {
                 // A folder that this user cannot read is of no use to a step either.
                 for inner in original.read_dir().into_iter().flatten().flatten() {
                     self.add_input(
-                        &format!("{path}/{}", path_from_bytes(inner.file_name().as_bytes())),
+                        &format!(
+                            "{path}/{}",
+                            path_from_bytes(inner.file_name().as_encoded_bytes())
+                        ),
                         false,
                     )?;
                 }
@@ -102,7 +105,7 @@ impl Scratch {
                 reflink_copy::reflink_or_copy(&original, &place)?;
                 // Being older than the sources, which are all new, makes build tools redo it.
                 let written = found.modified()?;
-                std::fs::File::open(&place)?.set_modified(written)?;
+                inodes::set_date(&place, written)?;
                 self.copied.push((path.to_owned(), written));
             }
             _ => {}
@@ -111,13 +114,13 @@ impl Scratch {
     }
 
     fn copy_link(&self, original: &Path, place: &Path) -> Result<()> {
-        let target = match (&self.view, original.canonicalize()) {
+        let target = match (&self.view, names::canonical(original)) {
             (None, Ok(target)) => match target.strip_prefix(&self.project) {
                 Ok(inside) => self.tree.join(inside),
                 Err(_) => target,
             },
             _ => fs_err::read_link(original)?,
         };
-        Ok(fs_err::os::unix::fs::symlink(target, place)?)
+        Ok(links::create(target, place)?)
     }
 }

@@ -3,10 +3,10 @@
 mod inputs;
 mod packages;
 
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::platform::{links, modes, names};
 use crate::process::View;
 use crate::{Entry, Mode, Project, Result, Snapshot, os_path, remove_tree};
 
@@ -36,7 +36,8 @@ impl Scratch {
         may_mount: bool,
     ) -> Result<Self> {
         let holder = private_folder(&format!("truegreen-{}-{name}", project.store().id()))?;
-        let tree = holder.join(project.root().strip_prefix("/").unwrap_or(project.root()));
+        let named = project.root().components().filter(|it| matches!(it, Component::Normal(_)));
+        let tree = holder.join(named.collect::<PathBuf>());
         let root = project.root().to_owned();
         let mut scratch =
             Self { holder, tree, project: root, view: None, copied: Vec::new(), leak: None };
@@ -74,7 +75,7 @@ impl Scratch {
         for (original, twin) in self.project.ancestors().zip(self.tree.ancestors()).skip(1) {
             for neighbour in original.read_dir().into_iter().flatten().flatten().take(MOST) {
                 // The one on the way to the tree is there already.
-                _ = std::os::unix::fs::symlink(neighbour.path(), twin.join(neighbour.file_name()));
+                _ = links::create(neighbour.path(), twin.join(neighbour.file_name()));
             }
         }
     }
@@ -142,7 +143,7 @@ impl Scratch {
     /// Shows `original` at `place` without copying it.
     fn share(&mut self, original: &Path, place: &Path) -> Result<()> {
         let Some(view) = &mut self.view else {
-            return Ok(fs_err::os::unix::fs::symlink(original, place)?);
+            return Ok(links::create(original, place)?);
         };
         if original.is_dir() { fs_err::create_dir(place) } else { fs_err::write(place, "") }?;
         view.mounts.push((original.to_owned(), place.to_owned()));
@@ -158,10 +159,10 @@ impl Drop for Scratch {
 
 /// Creating the folder ourselves proves that it is ours; if the name is taken, any other will do.
 pub fn private_folder(name: &str) -> Result<PathBuf> {
-    let temp = fs_err::canonicalize(std::env::temp_dir())?;
+    let temp = names::canonical(std::env::temp_dir())?;
     let folder = temp.join(name);
     _ = remove_tree(&folder);
-    match std::fs::DirBuilder::new().mode(0o700).create(&folder) {
+    match modes::private_folders().create(&folder) {
         Ok(()) => Ok(folder),
         Err(_) => Ok(tempfile::Builder::new().prefix(name).tempdir_in(temp)?.keep()),
     }

@@ -5,9 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use fs_err::os::unix::fs::symlink;
-
 use crate::Result;
+use crate::platform::{links, names};
 
 /// Returns how an installed package still reaches the working tree's code, if one does.
 pub(super) fn mirror(
@@ -35,11 +34,11 @@ impl Mirror<'_> {
             let found = found?;
             let name = format!("{scope}{}", found.file_name().to_string_lossy());
             let (from, to) = (found.path(), place.join(found.file_name()));
-            let Ok(target) = from.canonicalize() else { continue };
+            let Ok(target) = names::canonical(&from) else { continue };
             let inside = target.strip_prefix(self.project).ok();
             match inside.filter(|inside| !inside.iter().any(|part| part == "node_modules")) {
                 Some(inside) => {
-                    symlink(self.tree.join(inside), to)?;
+                    links::create(self.tree.join(inside), to)?;
                     self.own.push(name);
                 }
                 None if matches!(name.as_str(), ".cache" | ".vite" | ".vite-temp") => {}
@@ -52,7 +51,7 @@ impl Mirror<'_> {
                 // pnpm's launchers find their package from their own place.
                 None if found.file_type()?.is_file() => _ = fs_err::copy(from, to)?,
                 None => {
-                    symlink(&target, to)?;
+                    links::create(&target, to)?;
                     self.installed.push((name, target));
                 }
             }

@@ -5,14 +5,13 @@
 mod prune;
 
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use crate::platform::{modes, names};
 use crate::{Error, Result};
 
 const FORMAT: u32 = 1;
@@ -84,10 +83,10 @@ struct Record<T> {
 
 impl Store {
     pub(crate) fn open(home: Option<&Path>, root: &Path) -> Result<Self> {
-        let id = truegreen_core::digest([root.as_os_str().as_bytes()])[..16].to_owned();
+        let id = truegreen_core::digest([names::to_bytes(root)])[..16].to_owned();
         let home = home.and_then(|home| std::path::absolute(home).ok()).unwrap_or_default();
         let is_usable = home.is_absolute() && prepare(&folder_in(&home, &id), root).is_ok();
-        let home = home.canonicalize().unwrap_or(home);
+        let home = names::canonical(&home).unwrap_or(home);
         let mut store =
             Self { folder: folder_in(&home, &id), home, id, temporary: None, read_only: None };
         if !is_usable {
@@ -99,7 +98,7 @@ impl Store {
     pub(crate) fn make_temporary(&mut self, root: &Path) -> Result<()> {
         if self.temporary.is_none() {
             let temporary = self.temporary.insert(TempDir::with_prefix("truegreen-")?);
-            self.home = fs_err::canonicalize(temporary.path())?;
+            self.home = names::canonical(temporary.path())?;
             let own = std::mem::replace(&mut self.folder, folder_in(&self.home, &self.id));
             self.read_only = Some(own).filter(|own| own.is_absolute());
         }
@@ -210,7 +209,7 @@ fn folder_in(home: &Path, id: &str) -> PathBuf {
 /// Creates the folders, and proves by writing that they can be used.
 fn prepare(folder: &Path, root: &Path) -> Result<()> {
     for shelf in Shelf::ALL {
-        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.join(shelf.name()))?;
+        modes::private_folders().recursive(true).create(folder.join(shelf.name()))?;
     }
-    Store::write_file(&folder.join(ROOT_FILE), root.as_os_str().as_bytes())
+    Store::write_file(&folder.join(ROOT_FILE), &*names::to_bytes(root))
 }

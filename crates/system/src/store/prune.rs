@@ -1,13 +1,12 @@
 //! Keeps the store bounded by age, number and size.
 
 use std::cmp::Reverse;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{ROOT_FILE, Shelf, Store};
 use crate::paths::size_within;
+use crate::platform::names;
 use crate::remove_tree;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -45,7 +44,7 @@ impl Store {
         for tree in entries(&self.home.join("trees")) {
             let idle = age(&tree.join(ROOT_FILE)).unwrap_or_default();
             let root = std::fs::read(tree.join(ROOT_FILE)).unwrap_or_default();
-            if idle > DAY && !Path::new(OsStr::from_bytes(&root)).exists() {
+            if idle > DAY && !names::from_bytes(root).exists() {
                 _ = remove_tree(&if idle > MOST_AGE {
                     tree
                 } else {
@@ -94,9 +93,7 @@ mod tests {
         let path = |index: usize| folder.path().join(index.to_string());
         for (index, (days, blocks)) in files.iter().enumerate() {
             std::fs::write(path(index), vec![0; blocks * 4096]).unwrap();
-            std::fs::File::open(path(index))
-                .unwrap()
-                .set_modified(SystemTime::now() - DAY * *days)
+            crate::platform::inodes::set_date(&path(index), SystemTime::now() - DAY * *days)
                 .unwrap();
         }
         trim(folder.path(), bound);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use truegreen_core::digest;
 
 use super::{Vcs, is_history};
+use crate::platform::{inodes, names};
 use crate::project::{keep_file, relative};
 use crate::walk::entry_of;
 use crate::{Entry, Mode, Result, Shelf, Snapshot, Store, os_path};
@@ -53,8 +54,7 @@ impl Vcs {
         if let Ok(Some(record)) = store.read::<Record>(Shelf::Revisions, &name)
             && record.entries.values().all(|entry| folder.join(&entry.id).exists())
         {
-            let file = std::fs::File::open(store.path(Shelf::Revisions, &name));
-            _ = file.and_then(|file| file.set_modified(SystemTime::now()));
+            _ = inodes::set_date(&store.path(Shelf::Revisions, &name), SystemTime::now());
             return Ok(record);
         }
         prune(store);
@@ -69,7 +69,7 @@ impl Vcs {
 
     fn import(&self, revision: &str, store: &Store) -> Result<Record> {
         let holder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
-        let tree = fs_err::canonicalize(holder.path())?.join("tree");
+        let tree = names::canonical(holder.path())?.join("tree");
         self.system.export(revision, &tree)?;
         fs_err::create_dir_all(&tree)?;
 

@@ -7,6 +7,7 @@ use truegreen_core::excerpt;
 
 use super::program::{some_text, word};
 use super::{Program, System};
+use crate::platform::names;
 use crate::process::{self, Job};
 use crate::{Error, Result};
 
@@ -81,7 +82,7 @@ impl Scripted {
         let project = &self.shell.root;
         let Some(line) = &self.commands.root else { return Ok(project.clone()) };
         let told = run(&self.shell, line, project, &[])?.answer;
-        let top = some_text(&told).and_then(|top| project.join(top).canonicalize().ok());
+        let top = some_text(&told).and_then(|top| names::canonical(project.join(top)).ok());
         top.filter(|top| project.starts_with(top)).ok_or_else(|| {
             failure(line, &format!("it printed `{}`, which does not hold the project", told.trim()))
         })

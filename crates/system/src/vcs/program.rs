@@ -1,11 +1,11 @@
 //! Runs a system's program: never with a prompt, and never without a time limit.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::Duration;
 
 use crate::paths::path_from_bytes;
+use crate::platform::names;
 use crate::{Error, Result, process};
 
 const TO_ANSWER: Duration = Duration::from_secs(60);
@@ -108,7 +108,7 @@ pub(super) fn variable(name: &str) -> Option<String> {
 
 /// A path as an argument.
 pub(super) fn word(path: &Path) -> String {
-    path_from_bytes(OsStr::as_encoded_bytes(path.as_os_str()))
+    path_from_bytes(&names::to_bytes(path))
 }
 
 /// Unpacks a `.tar.gz`.

@@ -8,6 +8,7 @@ use truegreen_core::digest;
 use super::program::{some_text, word};
 use super::xml::Element;
 use super::{History, Kind, Program, Revision, Sight, System};
+use crate::platform::user;
 use crate::{Result, os_path, remove_tree};
 
 pub(super) const KIND: Kind = Kind {
@@ -240,8 +241,7 @@ impl History for Subversion {
     /// one name that Subversion has stored.
     fn user(&self) -> Result<Option<String>> {
         if self.info("url")?.starts_with("file:") {
-            let account = nix::unistd::User::from_uid(nix::unistd::getuid());
-            return Ok(account.ok().flatten().map(|account| account.name));
+            return Ok(user::name());
         }
         let stored = self.0.maybe(&["auth"])?.unwrap_or_default();
         let mut names = stored.lines().filter_map(|line| line.strip_prefix("Username: "));

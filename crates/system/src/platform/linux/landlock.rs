@@ -19,22 +19,23 @@ use seccompiler::{
     SeccompRule,
 };
 
-use super::{Access, Sandbox};
+use crate::{Access, Sandbox};
 
 /// Before this, of Linux 6.2, any file could be truncated.
 const OLDEST: ABI = ABI::V3;
 /// The first that keeps a process from the Unix sockets outside.
-pub(super) const NEWEST: ABI = ABI::V9;
+const NEWEST: ABI = ABI::V9;
 
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
+/// Makes `command` start inside `sandbox`.
+pub(crate) fn enter(sandbox: &Sandbox, command: &mut Command) -> io::Result<()> {
+    enter_under(sandbox, command, NEWEST)
+}
+
 /// Uses what the kernel has of `abi`, and fails if that is less than [`OLDEST`].
 #[expect(unsafe_code, reason = "the rules are put on between fork and exec")]
-pub(super) fn enter_before_exec(
-    sandbox: &Sandbox,
-    command: &mut Command,
-    abi: ABI,
-) -> io::Result<()> {
+pub(crate) fn enter_under(sandbox: &Sandbox, command: &mut Command, abi: ABI) -> io::Result<()> {
     let rules = ruleset(sandbox, abi).map_err(io::Error::other)?;
     let rules = rules.ok_or(io::ErrorKind::Unsupported)?;
     let confines_sockets = abi >= NEWEST && requiring(NEWEST).is_ok();

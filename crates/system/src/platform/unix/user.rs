@@ -1,0 +1,34 @@
+//! Who the user is, and where programs keep that user's things.
+
+use std::path::PathBuf;
+
+use nix::unistd::{User, geteuid, getuid};
+
+/// Where settings are kept, unless a variable names another folder.
+pub fn config_folder() -> Option<PathBuf> {
+    in_home(".config")
+}
+
+/// Where state is kept, unless a variable names another folder.
+pub fn state_folder() -> Option<PathBuf> {
+    in_home(".local/state")
+}
+
+fn in_home(on_linux: &str) -> Option<PathBuf> {
+    let usual = if cfg!(target_os = "macos") { "Library/Application Support" } else { on_linux };
+    Some(std::env::home_dir()?.join(usual))
+}
+
+/// A path that all the user's programs agree on. TMPDIR differs between them, so it has no say.
+pub(crate) fn temporary_folder(name: &str) -> PathBuf {
+    format!("/tmp/{name}-{}", id()).into()
+}
+
+/// As a list of files shows their owner.
+pub(crate) fn id() -> String {
+    geteuid().to_string()
+}
+
+pub(crate) fn name() -> Option<String> {
+    Some(User::from_uid(getuid()).ok()??.name)
+}
