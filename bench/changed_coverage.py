@@ -1,24 +1,26 @@
-#!/usr/bin/env python3
-"""Compare truegreen's changed-line coverage with diff-cover's, over real projects' history.
+"""Compares truegreen's changed-line coverage with diff-cover's, between releases of real projects.
 
-Each project is a Git clone that is ready to test, and is only read. After it comes a shell line
-that runs its tests with coverage and writes `peer.xml` or `peer.info` for diff-cover; truegreen
-collects its own. Both must find the same percentage and the same missed lines, against each base.
+Each side collects its own coverage. Both must find the same percentage and the same missed lines.
 """
 
-import argparse
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
-import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from figure import Figure
+from releases import history, pypi
+from setting import PEERS, Setting
+from timing import VERDICTS, shell, timed
+
+CHANGES = [
+    ("cachetools", "7.0.2", "8.0.5"),
+    ("toolz", "1.0.0", "1.2.0"),
+    ("boltons", "24.0.0", "25.0.0"),
+]
 # diff-cover counts whatever its report has, and truegreen only production code.
-TESTS = ["*/tests/*", "*/test/*", "*_test.go", "*.test.*"]
+TESTS = ["*/tests/*", "*/test/*"]
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,10 @@ class Finding:
     percent: float | None
     missed: frozenset[tuple[str, int]]
 
-    def __str__(self) -> str:
-        return f"{self.percent}%, {len(self.missed)} missed"
 
-
-def by_truegreen(binary: Path, project: Path, base: str) -> Finding:
-    command = [str(binary), "check", "--json", "--base", base]
-    environment = {**os.environ, "TRUEGREEN_HOME": str(project.with_name("state"))}
-    done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
-    verdict = json.loads(done.stdout)
-    if "error" in verdict:
-        sys.exit(verdict["error"]["message"])
+def by_truegreen(setting: Setting, project: Path, base: str, env: dict[str, str]) -> Finding:
+    ran = timed([setting.truegreen, "check", "--json", "--base", base], project, env, VERDICTS)
+    verdict = json.loads(ran.output)
     figures = [tier["metrics"].get("changed_coverage") for tier in verdict["tiers"]]
     percent = next((round(figure, 6) for figure in figures if figure is not None), None)
     findings = verdict["violations"] + verdict["notes"]
@@ -50,47 +45,25 @@ def by_truegreen(binary: Path, project: Path, base: str) -> Finding:
     return Finding(percent, frozenset(missed))
 
 
-def by_diff_cover(program: Path, project: Path, report: Path, base: str) -> Finding:
+def by_diff_cover(project: Path, base: str, env: dict[str, str]) -> Finding:
+    # A test that fails on today's Python changes nothing here.
+    shell("pytest -p no:cacheprovider --cov --cov-report=xml:../peer.xml || true", project, env)
     result = project.with_name("peer.json")
     options = [f"--compare-branch={base}", f"--format=json:{result}", "--exclude", *TESTS]
-    subprocess.run([str(program), str(report), "--quiet", *options], cwd=project, check=True)
+    timed([PEERS / "diff-cover", "../peer.xml", "--quiet", *options], project, env)
     found = json.loads(result.read_text())
     total, files = found["total_num_lines"], found["src_stats"]
     missed = {(path, line) for path in files for line in files[path]["violation_lines"]}
     return Finding(round(100 - 100 * len(missed) / total, 6) if total else None, frozenset(missed))
 
 
-def compare(clone: Path, measuring: str, options: argparse.Namespace) -> bool:
-    with tempfile.TemporaryDirectory() as temporary:
-        project = Path(shutil.copytree(clone, Path(temporary, clone.name), symlinks=True))
-        subprocess.run(measuring, shell=True, cwd=project, check=True, stdout=subprocess.DEVNULL)
-        report = Path(shutil.move(next(project.glob("peer.*")), temporary))
-        all_equal = True
-        for base in options.bases:
-            ours = by_truegreen(options.truegreen.resolve(), project, base)
-            theirs = by_diff_cover(options.diff_cover.resolve(), project, report, base)
-            all_equal &= ours == theirs
-            verdict = "equal" if ours == theirs else "DIFFERENT"
-            print(f"{clone.name} since {base}: {verdict}: {ours}; diff-cover {theirs}", flush=True)
-            for path, line in sorted(ours.missed ^ theirs.missed)[:10]:
-                print(
-                    f"  only {'ours' if (path, line) in ours.missed else 'theirs'}: {path}:{line}"
-                )
-        return all_equal
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--truegreen", type=Path, default=Path("target/release/truegreen"))
-    parser.add_argument("--diff-cover", type=Path, required=True, help="the program")
-    parser.add_argument("--bases", nargs="+", default=["HEAD~5", "HEAD~20", "HEAD~60"])
-    parser.add_argument(
-        "--project", nargs=2, action="append", required=True, metavar=("CLONE", "COMMAND")
-    )
-    options = parser.parse_args()
-    equal = [compare(Path(clone).resolve(), command, options) for clone, command in options.project]
-    return int(not all(equal))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure(setting: Setting) -> Iterator[Figure]:
+    for name, base, version in CHANGES:
+        project = history(setting.within(name), pypi, name, base, version)
+        env = setting.env | {"PYTHONPATH": f"{project}/src:{project}"}
+        ours, theirs = by_truegreen(setting, project, base, env), by_diff_cover(project, base, env)
+        for path, line in sorted(ours.missed ^ theirs.missed)[:10]:
+            print(f"  only {'ours' if (path, line) in ours.missed else 'theirs'}: {path}:{line}")
+        what = f"{name} {version} against {base}: {len(ours.missed)} changed lines missed"
+        is_equal = ours == theirs and ours.percent is not None
+        yield Figure(what, f"{ours.percent}%", f"{theirs.percent}%", is_equal)

@@ -1,49 +1,20 @@
-#!/usr/bin/env python3
-"""Run `truegreen complexity` beside lizard on trees of source, such as CPython's library.
+"""Runs `truegreen complexity` beside lizard, on the same files of this Python's own library."""
 
-Both get the same files. Prints each side's time, and the share of functions that get the same
-complexity. Exits with 1 if a target is missed on a tree of Python.
-"""
-
-import argparse
 import ast
 import csv
 import json
-import resource
-import subprocess
-import sys
-import tempfile
-import time
+import shutil
+import sysconfig
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-LEAST_SPEEDUP = 5
-LEAST_AGREEMENT = 95
+from figure import Figure, at_least, shown
+from setting import PEERS, Setting
+from timing import Command, timed
 
 # A function's file, and the line of its name.
 Place = tuple[str, int]
-
-
-@dataclass(frozen=True)
-class Run:
-    output: str
-    wall: float
-    cpu: float
-
-
-def timed(command: list[str], folder: Path) -> Run:
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    started, already = time.monotonic(), spent()
-    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, errors="replace")
-    # lizard exits with 1 when it has warnings.
-    if done.returncode > 1:
-        sys.exit(f"{command[0]} failed: {done.stdout[-500:]}")
-    return Run(done.stdout, time.monotonic() - started, spent() - already)
 
 
 def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
@@ -75,47 +46,26 @@ def documented_differences(tree: Path, paths: list[str]) -> dict[Place, int]:
     return found
 
 
-def compare(tree: Path, truegreen: Path, lizard: Path, shown: int) -> bool:
-    our_run = timed([str(truegreen), "complexity", "--all", "--json"], tree)
+def measure(setting: Setting) -> Iterator[Figure]:
+    tree, listing = setting.scratch / "library", setting.scratch / "files"
+    litter = shutil.ignore_patterns("site-packages", "__pycache__")
+    shutil.copytree(sysconfig.get_path("stdlib"), tree, ignore=litter)
+    our_run = timed([setting.truegreen, "complexity", "--all", "--json"], tree, setting.env)
     functions = json.loads(our_run.output)["functions"]
     ours = {(found["path"], found["line"]): found["complexity"] for found in functions}
     paths = sorted({path for path, _ in ours})
-    with tempfile.NamedTemporaryFile("w") as listing:
-        print(*paths, sep="\n", file=listing, flush=True)
-        their_run = timed([str(lizard), "--csv", "--input_file", listing.name], tree)
+    listing.write_text("".join(f"{path}\n" for path in paths))
+    lizard: Command = [PEERS / "lizard", "--csv", "--input_file", listing]
+    # lizard exits with 1 when it has warnings.
+    their_run = timed(lizard, tree, expect=(0, 1))
     rows = csv.reader(their_run.output.splitlines())
     theirs = {(row[6], int(row[9])): int(row[1]) for row in rows if len(row) > 10}
 
+    times = f"complexity takes {our_run.wall:.2f} s, lizard {their_run.wall:.1f} s"
+    yield at_least(f"{len(ours):,} functions: {times}", their_run.wall / our_run.wall, 5)
     set_aside = documented_differences(tree, paths)
-    places = ours.keys() | theirs.keys()
-    shared = ours.keys() & theirs.keys()
+    shared, either = ours.keys() & theirs.keys(), len(ours.keys() | theirs.keys())
     equal = sum(ours[place] == theirs[place] for place in shared)
-    agreed = {place for place in shared if ours[place] + set_aside.get(place, 0) == theirs[place]}
-    agreement, speedup = 100 * len(agreed) / len(places), their_run.wall / our_run.wall
-    print(f"{tree}: {len(ours)} functions in {len(paths)} files; lizard finds {len(theirs)}")
-    print(f"  truegreen {our_run.wall:.2f} s ({our_run.cpu:.2f} s of CPU)")
-    print(f"  lizard    {their_run.wall:.2f} s ({their_run.cpu:.2f} s of CPU)")
-    print(f"  {speedup:.1f} times as fast, {their_run.cpu / our_run.cpu:.1f} times by CPU")
-    print(f"  equal on {100 * equal / len(shared):.2f}% of the {len(shared)} that both find")
-    print(f"  agreed on {agreement:.2f}% of all, with Python's documented differences set aside")
-    differing = sorted(places - agreed)
-    for place in differing[:: max(1, len(differing) // shown)][:shown] if shown else []:
-        print(f"    {place[0]}:{place[1]}: {ours.get(place)}, lizard {theirs.get(place)}")
-    is_python = 2 * len(set_aside) > len(ours)
-    return not is_python or (speedup >= LEAST_SPEEDUP and agreement >= LEAST_AGREEMENT)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trees", nargs="+", type=Path)
-    parser.add_argument("--truegreen", type=Path, default=Path("target/release/truegreen"))
-    parser.add_argument("--lizard", type=Path, required=True, help="the program")
-    parser.add_argument("--show", type=int, default=0, metavar="N", help="list N disagreements")
-    options = parser.parse_args()
-    programs = options.truegreen.resolve(), options.lizard.resolve()
-    met = [compare(tree, *programs, options.show) for tree in options.trees]
-    sys.exit(0 if all(met) else 1)
-
-
-if __name__ == "__main__":
-    main()
+    agreed = sum(ours[place] + set_aside.get(place, 0) == theirs[place] for place in shared)
+    yield Figure("Functions with the same complexity", shown(100 * equal / either, "%"))
+    yield at_least("With the documented differences set aside", 100 * agreed / either, 95, "%")

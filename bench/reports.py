@@ -1,25 +1,22 @@
-#!/usr/bin/env python3
-"""Time `truegreen inspect` beside other report readers, on large generated reports.
+"""Times `truegreen inspect` beside other readers, in CPU time, on large generated reports.
 
-Each side runs in turn, and its least CPU time and its peak memory are printed. Both sides must
-find the counts that were generated. Exits with 1 if a target is missed.
+Both sides must find the counts that were generated.
 """
 
-import argparse
 import json
-import os
 import random
-import shutil
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-PEERS = ["diff-cover==12.0.0", "junitparser==5.0.3"]
-MB = 1_000_000
-MOST_MEMORY = 100 * MB
+from figure import Figure, at_least, at_most
+from setting import PEERS, Setting
+from timing import MB, Command, best, in_turns, timed
+
+ROUNDS = 3
 LINES_PER_FILE = 400
 
 COUNT_WITH_JUNITPARSER = """
@@ -35,20 +32,6 @@ class Sample:
     path: Path
     counts: dict[str, int]
     peer_says: str
-
-
-@dataclass(frozen=True)
-class Race:
-    peer: str
-    target: int
-    write: Callable[[Path], Sample]
-    command: list[str] | None
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    memory: int
 
 
 def hit_counts(chance: random.Random) -> list[int]:
@@ -115,82 +98,27 @@ def write_junit(folder: Path) -> Sample:
     return Sample(path, {"total": total, "passed": passed}, f"{passed} of {total}")
 
 
-def measure(command: list[str], folder: Path) -> tuple[Cost, str]:
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as child:
-        assert child.stdout is not None
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        sys.exit(f"{command[0]} exited with {child.returncode}:\n{output}")
-    # On Linux the peak is never below this script's own, from which the child was forked.
-    memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(usage.ru_utime + usage.ru_stime, memory), output
+def race(
+    setting: Setting, name: str, sample: Sample, peer: Command, target: int
+) -> Iterator[Figure]:
+    commands: list[Command] = [[setting.truegreen, "inspect", "--json"], peer]
+    sides = [partial(timed, [*command, sample.path], setting.scratch) for command in commands]
+    ours, theirs = map(best, in_turns(ROUNDS, *sides))
+    if not sample.counts.items() <= json.loads(ours.output).items():
+        sys.exit(f"truegreen did not find {sample.counts}:\n{ours.output}")
+    if sample.peer_says not in theirs.output:
+        sys.exit(f"{name} did not say {sample.peer_says!r}:\n{theirs.output}")
+    what = f"{sample.path.name}, {sample.path.stat().st_size / MB:.0f} MB"
+    times = f"inspect takes {ours.cpu:.2f} s, {name} {theirs.cpu:.2f} s"
+    yield at_least(f"{what}: {times}", theirs.cpu / ours.cpu, target)
+    memory = f"{what}: our memory, to its {theirs.memory / MB:.0f} MB"
+    yield at_most(memory, ours.memory / MB, 100, " MB")
 
 
-def best(costs: list[Cost]) -> Cost:
-    return Cost(min(cost.seconds for cost in costs), max(cost.memory for cost in costs))
-
-
-def run(race: Race, binary: Path, folder: Path, rounds: int) -> bool:
-    if race.command is None:
-        print(f"{race.peer:<14} not measured: it is not on PATH")
-        return True
-    sample = race.write(folder)
-    our_costs, peer_costs = [], []
-    for _ in range(rounds):
-        cost, output = measure([str(binary), "inspect", "--json", str(sample.path)], folder)
-        if not sample.counts.items() <= json.loads(output).items():
-            sys.exit(f"truegreen did not find {sample.counts}:\n{output}")
-        our_costs.append(cost)
-        cost, output = measure([*race.command, str(sample.path)], folder)
-        if sample.peer_says not in output:
-            sys.exit(f"{race.peer} did not say {sample.peer_says!r}:\n{output}")
-        peer_costs.append(cost)
-    ours, theirs = best(our_costs), best(peer_costs)
-    ratio = theirs.seconds / ours.seconds
-    met = ratio >= race.target and ours.memory < MOST_MEMORY
-    print(
-        f"{race.peer:<14} {sample.path.stat().st_size / MB:8.0f}"
-        f" {theirs.seconds:8.2f} {theirs.memory / MB:8.0f}"
-        f" {ours.seconds:8.3f} {ours.memory / MB:8.0f}"
-        f" {ratio:8.1f} {race.target:8} {'met' if met else 'missed'}",
-        flush=True,
-    )
-    return met
-
-
-def races(venv: Path) -> list[Race]:
-    subprocess.run([sys.executable, "-m", "venv", str(venv)], check=True)
-    python = str(venv / "bin" / "python")
-    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*install, *PEERS], check=True)
-    diff_cover = [str(venv / "bin" / "diff-cover"), "--diff-file=change.diff"]
-    lcov = shutil.which("lcov")
-    return [
-        Race("diff-cover", 15, write_cobertura, diff_cover),
-        Race("lcov --summary", 40, write_lcov, [lcov, "--summary"] if lcov else None),
-        Race("junitparser", 6, write_junit, [python, "-c", COUNT_WITH_JUNITPARSER]),
-    ]
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path, help="a release build of truegreen")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each side (default: 3)")
-    arguments = parser.parse_args()
-    if not arguments.binary.is_file() or arguments.rounds < 1:
-        parser.error("give the path of a binary, and at least one round")
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        planned = races(folder / "venv")
-        columns = ["input MB", "peer s", "peer MB", "our s", "our MB", "ratio", "target"]
-        print(f"{'peer':<14}", *(f"{column:>8}" for column in columns))
-        met = [run(race, arguments.binary.resolve(), folder, arguments.rounds) for race in planned]
-    return int(not all(met))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure(setting: Setting) -> Iterator[Figure]:
+    folder = setting.scratch
+    diff_cover: Command = [PEERS / "diff-cover", "--diff-file=change.diff"]
+    junitparser: Command = [PEERS / "python", "-c", COUNT_WITH_JUNITPARSER]
+    yield from race(setting, "diff-cover", write_cobertura(folder), diff_cover, 15)
+    yield from race(setting, "lcov", write_lcov(folder), ["lcov", "--summary"], 40)
+    yield from race(setting, "junitparser", write_junit(folder), junitparser, 6)
