@@ -93,7 +93,7 @@ impl Ecosystem for Go {
         }
         let has_golangci = ["yml", "yaml", "toml", "json"]
             .iter()
-            .any(|end| folder.has(&format!(".golangci.{end}")));
+            .any(|end| folder.has_at_or_above(&format!(".golangci.{end}")));
         for (is_configured, program, line) in [
             (
                 has_golangci,
@@ -101,7 +101,8 @@ impl Ecosystem for Go {
                 "golangci-lint run --fix=false --max-same-issues 0 --max-issues-per-linter 0",
             ),
             (
-                folder.has("staticcheck.conf") || !folder.mentions("staticcheck ").is_empty(),
+                folder.has_at_or_above("staticcheck.conf")
+                    || !folder.mentions("staticcheck ").is_empty(),
                 "staticcheck",
                 "staticcheck ./...",
             ),
