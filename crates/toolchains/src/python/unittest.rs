@@ -88,7 +88,7 @@ impl Runner for Unittest {
     }
 
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
-        let line = self.line("truegreen_coverage", only);
+        let line = self.line("truegreen_coverage truegreen_unittest", only);
         Some(self.run.with_coverage(Invocation { line, ..self.invocation(site, only) }))
     }
 

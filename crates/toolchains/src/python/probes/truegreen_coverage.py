@@ -1,7 +1,7 @@
 """Measures a test run with coverage.py, from the moment it is imported. PYTEST_DONT_REWRITE
 
-It is a pytest plugin, and the unittest probe's front. It reads the project's coverage settings but
-enforces none of them, and no failure of its own reaches the run.
+It is a pytest plugin, and the front of the probe that its first argument names. It reads the
+project's coverage settings but enforces none of them, and no failure of its own reaches the run.
 """
 
 from __future__ import annotations
@@ -143,8 +143,6 @@ def pytest_unconfigure(config: Any) -> None:
 
 
 if __name__ == "__main__":
-    import truegreen_unittest
-
-    code = truegreen_unittest.main()
+    code = __import__(sys.argv.pop(1)).main()
     measurement.report()
     sys.exit(code)

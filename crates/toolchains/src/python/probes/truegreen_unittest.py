@@ -13,6 +13,7 @@ from truegreen_events import emit, printable
 
 # How unittest names a failure in setUpClass and its like.
 FIXTURE = re.compile(r"(\w+) \((.+)\)")
+STOPPED = "the run was stopped before its last test"
 
 
 def place_of(test: Any) -> dict[str, object]:
@@ -37,7 +38,9 @@ def place_of(test: Any) -> dict[str, object]:
     }
 
 
-class Result(unittest.TextTestResult):
+class Reporting(unittest.TestResult):
+    """Goes in front of any class of results."""
+
     current: object = None
     status = "passed"
     messages: list[str]
@@ -86,6 +89,10 @@ class Result(unittest.TextTestResult):
         self.record(test, "failed", (AssertionError, AssertionError("unexpected success")))
 
 
+class Result(Reporting, unittest.TextTestResult):
+    pass
+
+
 class Runner(unittest.TextTestRunner):
     resultclass: Any = Result
 
@@ -101,7 +108,7 @@ def main() -> int:
     emit("start")
     result = unittest.main(module=None, testRunner=Runner, exit=False).result
     if result.shouldStop:
-        emit("trouble", message="the run was stopped before its last test")
+        emit("trouble", message=STOPPED)
     emit("end")
     return 0 if result.wasSuccessful() else 1
 
