@@ -252,13 +252,22 @@ impl Package {
             let top = name.split('/').next().and_then(|top| self.tests.get(top));
             text = top.map(|top| message(&top.output)).unwrap_or_default();
         }
-        let place = lines::diagnostics(&text).into_iter().find_map(|line| line.location);
+        let place = text.lines().next().and_then(bare_place);
+        let place =
+            place.or_else(|| lines::diagnostics(&text).into_iter().find_map(|line| line.location));
         result.location = place.zip(folder).map(|(place, folder)| match folder {
             "" => place,
             _ => Location::new(format!("{folder}/{}", place.path), place.line),
         });
         Some(result.saying(&text))
     }
+}
+
+/// `shop_test.go:15:` alone, as testify starts its message on the next line.
+fn bare_place(line: &str) -> Option<Location> {
+    let (file, number) = line.trim().strip_suffix(':')?.rsplit_once(':')?;
+    let is_file = file.ends_with(".go") && !file.contains(' ');
+    is_file.then_some(Location::new(file, Some(number.parse().ok()?)))
 }
 
 /// A test's own words: no progress lines, and no goroutine dump.
@@ -302,6 +311,13 @@ mod tests {
         assert_eq!(run.report.tests[1].message(), "p_test.go:9: got 1");
         assert_eq!(run.report.tests[1].location, Some(Location::new("p/p_test.go", Some(9))));
         assert!(run.report.trouble.is_empty());
+    }
+
+    #[test]
+    fn a_message_that_starts_on_the_next_line_has_its_place() {
+        let output = ["output T     p_test.go:9: ", "output T         \tError: \tShould be true"];
+        let run = run(&["run T", output[0], output[1], "fail T", "output - FAIL", "fail -"]);
+        assert_eq!(run.report.tests[0].location, Some(Location::new("p/p_test.go", Some(9))));
     }
 
     #[test]
