@@ -82,6 +82,7 @@ pub(crate) fn grade(old: &Check, new: &Check) -> Shift {
         same_kind(old, new)
     } else if either_is(Relation::Raises)
         || old.negated != new.negated && old.expected == new.expected
+        || denies(new, old)
     {
         Shift::ExpectationEdited
     } else if !is_blank(old)
@@ -157,6 +158,15 @@ pub(crate) fn strength(check: &Check) -> u8 {
 fn is_blank(check: &Check) -> bool {
     check.relation == Relation::Equal
         && details(check).all(|token| matches!(token.as_str(), "" | "0" | "None"))
+}
+
+/// `not x` in place of `x == y` is another claim, and no looser one, unless `y` is plainly false.
+fn denies(new: &Check, old: &Check) -> bool {
+    let is_false = details(old).all(|token| token.as_str().eq_ignore_ascii_case("false"));
+    (new.relation, new.negated, old.relation, old.negated)
+        == (Relation::Holds, true, Relation::Equal, false)
+        && new.subject == old.subject
+        && !(is_blank(old) || is_false)
 }
 
 /// Whether an exact or partial check can only pass when the vaguer one would.

@@ -75,6 +75,7 @@ fn weakened_assertions_count() {
             (CHECK, "price('hall', 60)", "lost an assertion"),
             (CHECK, "pass", "lost an assertion"),
             (CHECK, "assert price('hall', 60)", "looser"),
+            (CHECK, "assert not price('hall', 60)", "note"),
             (CHECK, "assert price('hall', 60) is not None", "looser"),
             (CHECK, "assert isinstance(price('hall', 60), int)", "looser"),
             (CHECK, "assert price('hall', 60) in (7200, 1800)", "looser"),
