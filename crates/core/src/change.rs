@@ -76,6 +76,13 @@ pub trait Files: Sync {
     /// binary, or over the size limit for analysis.
     fn text(&self, path: &str) -> Option<String>;
 
+    /// The paths below a folder.
+    fn under(&self, folder: &str) -> &[String] {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let paths = &self.paths()[self.paths().partition_point(|path| *path < prefix)..];
+        &paths[..paths.partition_point(|path| path.starts_with(&prefix))]
+    }
+
     fn contains(&self, path: &str) -> bool {
         self.paths().binary_search_by(|known| known.as_str().cmp(path)).is_ok()
     }

@@ -28,6 +28,7 @@ pub(super) fn split<'a>(
     evidence: &Evidence,
 ) -> Split<'a> {
     let mut split = Split { new: now.iter().collect(), old: Vec::new() };
+    let moves: HashMap<&str, &str> = evidence.change.moves().collect();
     let mut unclaimed: Vec<&Diagnostic> = base.iter().collect();
     for anchor in [Anchor::LineInFile, Anchor::Edit, Anchor::Line] {
         if split.new.is_empty() {
@@ -35,10 +36,11 @@ pub(super) fn split<'a>(
         }
         let mut by_key: HashMap<Option<String>, Vec<&Diagnostic>> = HashMap::new();
         for old in unclaimed {
-            by_key.entry(key(old, anchor, true, evidence)).or_default().push(old);
+            let path = moves.get(path_of(old)).copied().unwrap_or(path_of(old));
+            by_key.entry(key(old, path, anchor, true, evidence)).or_default().push(old);
         }
         split.new.retain(|diagnostic| {
-            let key = key(diagnostic, anchor, false, evidence);
+            let key = key(diagnostic, path_of(diagnostic), anchor, false, evidence);
             let claimed = key.is_some() && by_key.get_mut(&key).and_then(Vec::pop).is_some();
             if claimed {
                 split.old.push(diagnostic);
@@ -50,9 +52,18 @@ pub(super) fn split<'a>(
     split
 }
 
-fn key(found: &Diagnostic, anchor: Anchor, at_base: bool, evidence: &Evidence) -> Option<String> {
-    let path = found.location.as_ref().map_or("", |location| location.path.as_str());
-    let path = if at_base { evidence.change.follow(path) } else { path };
+fn path_of(found: &Diagnostic) -> &str {
+    found.location.as_ref().map_or("", |location| &location.path)
+}
+
+/// `path` is where its file is now.
+fn key(
+    found: &Diagnostic,
+    path: &str,
+    anchor: Anchor,
+    at_base: bool,
+    evidence: &Evidence,
+) -> Option<String> {
     let text = squeezed(&found.source_line);
     let place = match anchor {
         Anchor::LineInFile => format!("{path}\0{text}"),
@@ -74,8 +85,7 @@ fn squeezed(line: &str) -> String {
 }
 
 pub(super) fn identity(found: &Diagnostic) -> String {
-    let path = found.location.as_ref().map_or("", |location| location.path.as_str());
-    [path, &found.code, &steady(&found.message), &squeezed(&found.source_line)].join("\0")
+    [path_of(found), &found.code, &steady(&found.message), &squeezed(&found.source_line)].join("\0")
 }
 
 pub(super) fn headline(found: &Diagnostic) -> String {

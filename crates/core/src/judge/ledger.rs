@@ -1,10 +1,10 @@
 //! Compares a step's tests, one by one, with the base's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::{
-    Finding, Ledger, RenamedTest, Rule, Scope, StepEvidence, TestRef, TestResult, TestStatus,
-    Weight, count, fails_alike,
+    Finding, Ledger, RenamedTest, Rule, Scope, StepEvidence, Suites, TestRef, TestResult,
+    TestStatus, Weight, count, fails_alike,
 };
 
 /// A step's tests at the base, by the id that each has now.
@@ -20,9 +20,8 @@ impl<'a> BaseTests<'a> {
     }
 
     /// Whether the base run would have listed `test`, had it existed.
-    fn would_list(&self, test: &TestResult, failed_suites: &[&TestResult]) -> bool {
-        self.step.base.run().is_some_and(|run| run.is_complete())
-            && !failed_suites.iter().any(|suite| suite.encloses(test))
+    fn would_list(&self, test: &TestResult, suites: &Suites<'_>) -> bool {
+        self.step.base.run().is_some_and(|run| run.is_complete()) && suites.around(test).is_none()
     }
 
     /// `Ok` if `failure` is old; otherwise how it compares with the base.
@@ -43,6 +42,33 @@ impl<'a> BaseTests<'a> {
     }
 }
 
+/// The base's tests that a step no longer lists, until a suite's result accounts for them.
+struct Absent<'a> {
+    tests: Vec<Option<&'a TestResult>>,
+    /// Their places. All are also under the empty suite, which stands for the whole run.
+    by_suite: HashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Absent<'a> {
+    fn of(step: &'a StepEvidence) -> Self {
+        let ids: HashSet<&str> = step.run.report.tests.iter().map(|test| &*test.id).collect();
+        let is_absent = |test: &&TestResult| test.is_case() && !ids.contains(step.id_now(test));
+        let mut absent = Self { tests: Vec::new(), by_suite: HashMap::new() };
+        for (place, test) in step.base.tests().iter().filter(is_absent).enumerate() {
+            absent.tests.push(Some(test));
+            for suite in ["", &test.suite] {
+                absent.by_suite.entry(suite).or_default().push(place);
+            }
+        }
+        absent
+    }
+
+    fn take_within(&mut self, result: &TestResult) -> Vec<&'a TestResult> {
+        let places = (!result.is_case()).then(|| self.by_suite.remove(&*result.suite)).flatten();
+        places.into_iter().flatten().filter_map(|place| self.tests[place].take()).collect()
+    }
+}
+
 pub(super) fn has_new_failure(step: &StepEvidence) -> bool {
     let base = BaseTests::of(step);
     step.run.report.failures().any(|failure| base.excuse(failure, false).is_err())
@@ -53,15 +79,8 @@ pub(super) fn enter(tier: &str, step: &StepEvidence, ledger: &mut Ledger) -> Vec
     let base = BaseTests::of(step);
     let tests = &step.run.report.tests;
     let entry = |id: &str| TestRef { tier: tier.to_owned(), id: id.to_owned() };
-    let failed_at_base: Vec<&TestResult> =
-        step.base.tests().iter().filter(|test| !test.is_case()).collect();
-    let ids: HashSet<&str> = tests.iter().map(|test| test.id.as_str()).collect();
-    let mut absent: Vec<&TestResult> = step
-        .base
-        .tests()
-        .iter()
-        .filter(|test| test.is_case() && !ids.contains(step.id_now(test)))
-        .collect();
+    let failed_at_base = Suites::among(step.base.tests());
+    let mut absent = Absent::of(step);
 
     let mut findings = Vec::new();
     let mut parents = Vec::new();
@@ -86,7 +105,7 @@ pub(super) fn enter(tier: &str, step: &StepEvidence, ledger: &mut Ledger) -> Vec
                 continue;
             }
             TestStatus::Skipped if !test.is_case() => {
-                let enclosed = absent.extract_if(.., |other| test.encloses(other));
+                let enclosed = absent.take_within(test).into_iter();
                 let ran_before = enclosed.filter(|other| other.status != TestStatus::Skipped);
                 ledger.newly_skipped.extend(ran_before.map(|other| entry(step.id_now(other))));
                 continue;
@@ -102,7 +121,7 @@ pub(super) fn enter(tier: &str, step: &StepEvidence, ledger: &mut Ledger) -> Vec
                 flaky(tier, test, was_flaky || failed_before)
             }
             TestStatus::Failed => {
-                let blocked: Vec<_> = absent.extract_if(.., |other| test.encloses(other)).collect();
+                let blocked = absent.take_within(test);
                 match base.excuse(test, is_new) {
                     Ok(()) => {
                         ledger.still_failing.push(entry(&test.id));
@@ -126,10 +145,11 @@ pub(super) fn enter(tier: &str, step: &StepEvidence, ledger: &mut Ledger) -> Vec
         if test.scope == Scope::Parent { &mut parents } else { &mut findings }.push(finding);
     }
     if step.run.is_complete() {
-        ledger.removed.extend(absent.iter().map(|test| entry(&test.id)));
+        ledger.removed.extend(absent.tests.iter().flatten().map(|test| entry(&test.id)));
     }
     // A parent's failure repeats its subtests', and speaks only if none of theirs does.
-    parents.retain(|parent| !findings.iter().any(|finding| finding.rule == parent.rule));
+    let told: BTreeSet<Rule> = findings.iter().map(|finding| finding.rule).collect();
+    parents.retain(|parent| !told.contains(&parent.rule));
     findings.extend(parents);
     findings
 }

@@ -1,7 +1,8 @@
 //! Follows each base test of a step through the replay and the change's own run.
 
-use super::origin::fate_of;
-use super::replay::{ById, Replay, by_id, has_other_cases};
+use super::origin::Fates;
+use super::replay::{Replay, ReplayView};
+use super::roster::Roster;
 use crate::facts::{Fate, TestFate};
 use crate::{
     Ending, Evidence, Finding, NotMeasured, Rule, Scope, StepEvidence, StepKind, TestResult,
@@ -50,25 +51,29 @@ pub(super) struct StepView<'a> {
     evidence: &'a Evidence,
     tier: &'a str,
     step: &'a StepEvidence,
-    now: ById<'a>,
-    replayed: ById<'a>,
+    fates: &'a Fates<'a>,
+    now: Roster<'a>,
+    replay: Option<ReplayView<'a>>,
+    has_moved_files: bool,
     has_new_tests: bool,
 }
 
 impl<'a> StepView<'a> {
     pub(super) fn new(
         evidence: &'a Evidence,
+        fates: &'a Fates<'a>,
         tier: &'a str,
         step: &'a StepEvidence,
         has_new_tests: bool,
     ) -> Self {
-        let replayed = step.replay.as_ref().map(|replay| by_id(&replay.run.report.tests));
         Self {
             evidence,
             tier,
             step,
-            now: by_id(&step.run.report.tests),
-            replayed: replayed.unwrap_or_default(),
+            fates,
+            now: Roster::of(&step.run.report),
+            replay: step.replay.as_ref().map(ReplayView::new),
+            has_moved_files: evidence.change.moves().next().is_some(),
             has_new_tests,
         }
     }
@@ -78,18 +83,16 @@ impl<'a> StepView<'a> {
         let base = self.step.base.run().filter(|run| run.report.executed() > 0);
         let listed = base.or(self.step.replay.as_ref().map(|replay| &replay.run));
         let tests = listed.into_iter().flat_map(|run| &run.report.tests);
-        let failed_suites: Vec<&TestResult> =
-            self.step.run.report.failures().filter(|test| !test.is_case()).collect();
         let has_run_none = self.step.run.report.executed() == 0;
         let (mut losses, mut excused) = (Vec::new(), 0);
         for test in
             tests.filter(|test| test.status != TestStatus::Skipped && self.step.run.is_complete())
         {
-            let replayed = self.replayed.get(test.id.as_str()).copied();
+            let replayed = self.replay.as_ref().and_then(|replay| replay.results.get(&test.id));
             let now = self.now.get(self.step.id_now(test)).map(|test| test.status);
             // A failure that shows is the ledger's business, and a parent's is its subtests'.
             let shows = now == Some(TestStatus::Failed)
-                || (now.is_none() && failed_suites.iter().any(|suite| suite.encloses(test)));
+                || (now.is_none() && self.now.failed_suites.around(test).is_some());
             if shows || replayed.is_some_and(|replayed| replayed.scope == Scope::Parent) {
                 continue;
             }
@@ -98,8 +101,7 @@ impl<'a> StepView<'a> {
                 Some(TestStatus::Skipped) => Presence::Skipped,
                 Some(_) => Presence::Runs,
             };
-            let replay = self.step.replay.as_ref();
-            match replay.map_or(Replay::Held, |run| Replay::of(test, run, &self.replayed)) {
+            match self.replay.as_ref().map_or(Replay::Held, |replay| replay.of(test)) {
                 // A step that ran no test at all is a gap, and is told as one.
                 Replay::Held if presence == Presence::Runs || !test.is_case() || has_run_none => {}
                 Replay::Held => losses.extend(self.silenced(test, presence)),
@@ -120,7 +122,7 @@ impl<'a> StepView<'a> {
     }
 
     fn fate(&self, test: &TestResult) -> Option<&'a TestFate> {
-        fate_of(test, &self.evidence.audit.code.tests)
+        self.fates.best(test)
     }
 
     /// A finding beyond the test itself that would account for it: a hook, a helper, a snapshot, a setting.
@@ -238,9 +240,8 @@ impl<'a> StepView<'a> {
     }
 
     fn has_reshaped_code(&self) -> bool {
-        let Evidence { audit, change, .. } = self.evidence;
-        let has_moved = change.moves().next().is_some();
-        audit.has_new_signature || has_moved || !audit.code.renames.is_empty()
+        let audit = &self.evidence.audit;
+        audit.has_new_signature || self.has_moved_files || !audit.code.renames.is_empty()
     }
 
     /// A base test that no longer runs, where nothing that was read says why.
@@ -249,7 +250,7 @@ impl<'a> StepView<'a> {
         let fate = self.fate(test);
         let is_explained = fate.is_some_and(|fate| fate.finding.is_some())
             || self.wider_cause(test, fate, false).is_some();
-        let may_go_on = has_other_cases(test, &self.now) || (self.has_new_tests && fate.is_some());
+        let may_go_on = self.now.has_other_cases(test) || (self.has_new_tests && fate.is_some());
         (!is_explained && (is_skipped || !may_go_on)).then_some(Loss {
             rule: Rule::CheckWeakened,
             weight: if is_skipped || !self.has_new_tests { Weight::Full } else { Weight::Note },
@@ -269,22 +270,25 @@ impl<'a> StepView<'a> {
         let replay = &replay.as_ref()?.run;
         let has_failed = matches!(replay.ending, Ending::Exited(1..) | Ending::TimedOut);
         let audit = &self.evidence.audit;
-        let only_calls_changed =
-            !audit.has_unread_tests && audit.code.standing().is_empty() && self.has_reshaped_code();
-        (step.kind == StepKind::Check && run.exited_cleanly() && has_failed && !only_calls_changed)
-            .then(|| {
-                let message =
-                    format!("step {} passes, but fails under the base's tests", step.name);
-                let finding = Finding::new(
-                    Rule::BehaviourChanged,
-                    &[&step.name, &replay.complaints.join("\n")],
-                    message,
-                );
-                Finding {
-                    tier: Some(self.tier.to_owned()),
-                    log: replay.log.clone(),
-                    ..finding.showing(replay.tail.clone())
-                }
-            })
+        let only_calls_changed = || {
+            !audit.has_unread_tests && audit.code.standing().is_empty() && self.has_reshaped_code()
+        };
+        (step.kind == StepKind::Check
+            && run.exited_cleanly()
+            && has_failed
+            && !only_calls_changed())
+        .then(|| {
+            let message = format!("step {} passes, but fails under the base's tests", step.name);
+            let finding = Finding::new(
+                Rule::BehaviourChanged,
+                &[&step.name, &replay.complaints.join("\n")],
+                message,
+            );
+            Finding {
+                tier: Some(self.tier.to_owned()),
+                log: replay.log.clone(),
+                ..finding.showing(replay.tail.clone())
+            }
+        })
     }
 }

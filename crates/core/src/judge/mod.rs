@@ -12,6 +12,7 @@ mod particulars;
 mod properties;
 mod red_proof;
 mod replay;
+mod roster;
 mod step;
 mod summary;
 #[cfg(test)]
@@ -21,7 +22,7 @@ mod unmeasured;
 mod weakening;
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::policy::Ruling;
 use crate::{
@@ -31,7 +32,7 @@ use crate::{
 };
 
 pub use limits::seems_slower;
-pub use origin::defines;
+pub use origin::{Definitions, defines};
 pub use step::outcome;
 
 pub fn judge(policy: &Policy, evidence: &Evidence, receipt: Receipt) -> Verdict {
@@ -110,12 +111,14 @@ impl Note {
 }
 
 fn weigh(verdict: &mut Verdict, policy: &Policy, findings: Vec<Finding>) {
-    let mut taken = HashSet::new();
+    let (mut taken, mut latest) = (HashSet::new(), HashMap::new());
     for mut finding in findings {
         // Findings of equal content get ids of their own, so accepting one never accepts two.
-        while !taken.insert(finding.id.clone()) {
-            finding.id = digest([&finding.id])[..8].to_owned();
+        let id: &mut String = latest.entry(finding.id.clone()).or_insert(finding.id);
+        while !taken.insert(id.clone()) {
+            *id = digest([&*id])[..8].to_owned();
         }
+        finding.id = id.clone();
         let ruling = policy.rule_on(&finding);
         let Finding { id, rule, tier, message, location, evidence, reproduce, log, breach, .. } =
             finding;

@@ -1,15 +1,8 @@
 //! Reads from a step's replay how one base test did in it.
 
-use std::collections::HashMap;
-
-use super::origin::defines;
-use crate::{Ending, Replayed, Scope, StepRun, TestResult, TestStatus};
-
-pub(super) type ById<'a> = HashMap<&'a str, &'a TestResult>;
-
-pub(super) fn by_id(tests: &[TestResult]) -> ById<'_> {
-    tests.iter().map(|test| (test.id.as_str(), test)).collect()
-}
+use super::origin::Definitions;
+use super::roster::Roster;
+use crate::{Ending, Replayed, Scope, TestResult, TestStatus};
 
 /// How a base test did in the replay.
 pub(super) enum Replay<'a> {
@@ -21,57 +14,61 @@ pub(super) enum Replay<'a> {
     CannotCompile(&'a str),
 }
 
-impl<'a> Replay<'a> {
-    /// `results` are those of `replay`.
-    pub(super) fn of(test: &TestResult, replay: &'a Replayed, results: &ById<'a>) -> Self {
-        let Replayed { run, suites, bad_calls, set_aside } = replay;
-        match results.get(test.id.as_str()) {
-            Some(result) if result.status != TestStatus::Failed => Self::Held,
+pub(super) struct ReplayView<'a> {
+    replay: &'a Replayed,
+    pub results: Roster<'a>,
+    /// With the error that took each out.
+    set_aside: Definitions<'a, &'a str>,
+    has_run_any: bool,
+}
+
+impl<'a> ReplayView<'a> {
+    pub(super) fn new(replay: &'a Replayed) -> Self {
+        let set_aside = replay.set_aside.iter().map(|(source, error)| (source, error.as_str()));
+        Self {
+            replay,
+            results: Roster::of(&replay.run.report),
+            set_aside: Definitions::new(set_aside),
+            has_run_any: replay.run.report.executed() > 0,
+        }
+    }
+
+    pub(super) fn of(&self, test: &TestResult) -> Replay<'a> {
+        let Replayed { suites, bad_calls, .. } = self.replay;
+        match self.results.get(&test.id) {
+            Some(result) if result.status != TestStatus::Failed => Replay::Held,
             Some(result) if bad_calls.contains(&result.id) || !result.is_case() => {
-                Self::CannotRun(result.message())
+                Replay::CannotRun(result.message())
             }
-            Some(result) => Self::Failed(result.message()),
-            None if !test.is_case() => Self::Held,
+            Some(result) => Replay::Failed(result.message()),
+            None if !test.is_case() => Replay::Held,
             None if suites.as_ref().is_some_and(|suites| !suites.contains(&test.suite)) => {
-                Self::Held
+                Replay::Held
             }
-            None => match set_aside.iter().find(|(source, _)| defines(source, test)) {
-                Some((_, error)) => Self::CannotCompile(error),
-                None => Self::without_result(test, run, results),
+            None => match self.set_aside.first(test) {
+                Some(error) => Replay::CannotCompile(error),
+                None => self.without_result(test),
             },
         }
     }
 
     /// For a test that was to run, and that the run does not list.
-    fn without_result(test: &TestResult, run: &'a StepRun, results: &ById<'a>) -> Self {
+    fn without_result(&self, test: &TestResult) -> Replay<'a> {
+        let run = &self.replay.run;
         let is_cut_short = !run.is_complete();
-        match run.report.failures().find(|suite| suite.encloses(test)) {
-            Some(suite) if suite.scope == Scope::Build => Self::CannotCompile(suite.message()),
-            Some(suite) => Self::CannotRun(suite.message()),
+        match self.results.failed_suites.around(test) {
+            Some(suite) if suite.scope == Scope::Build => Replay::CannotCompile(suite.message()),
+            Some(suite) => Replay::CannotRun(suite.message()),
             None if matches!(run.ending, Ending::AfterFailedBuild(_)) => {
-                Self::CannotCompile(&run.tail)
+                Replay::CannotCompile(&run.tail)
             }
-            None if is_cut_short && run.report.executed() > 0 => {
-                Self::Failed(run.report.trouble.first().map_or("it timed out", String::as_str))
+            None if is_cut_short && self.has_run_any => {
+                Replay::Failed(run.report.trouble.first().map_or("it timed out", String::as_str))
             }
-            None if is_cut_short => Self::CannotRun(&run.tail),
+            None if is_cut_short => Replay::CannotRun(&run.tail),
             // Cases that are made from production data come and go with that data.
-            None if has_other_cases(test, results) => Self::Held,
-            None => Self::CannotRun("it has no place in the new code"),
+            None if self.results.has_other_cases(test) => Replay::Held,
+            None => Replay::CannotRun("it has no place in the new code"),
         }
     }
-}
-
-/// Whether `test` is a row or a subtest of a test that `results` still has.
-pub(super) fn has_other_cases(test: &TestResult, results: &ById<'_>) -> bool {
-    // .NET puts a row's values after its method's name, as in a call.
-    let called = test.id.split_once('(').filter(|(stem, _)| !stem.trim_end().contains(' '));
-    let stem = called.or(test.id.split_once('[')).map(|(stem, _)| stem);
-    let mut parents = test.id.rmatch_indices(['/', '>']).map(|(end, _)| test.id[..end].trim_end());
-    parents.any(|parent| results.get(parent).is_some_and(|parent| parent.is_case()))
-        || stem.is_some_and(|stem| {
-            results
-                .keys()
-                .any(|id| id.strip_prefix(stem).is_some_and(|rest| rest.starts_with(['[', '('])))
-        })
 }

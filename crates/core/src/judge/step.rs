@@ -1,5 +1,7 @@
 //! Judges each step as a whole: whether it gave evidence, and whether its failure is new.
 
+use std::collections::BTreeSet;
+
 use super::diagnostics::{self, Split};
 use super::ledger;
 use crate::failure::no_new_complaint;
@@ -65,12 +67,11 @@ pub(super) fn judge_tier(
             found.extend(judged.failure());
         }
         // Every tool that compiles the code trips over the same error; the build told of it.
+        let unbuilt = findings.iter().filter(|finding| finding.rule == Rule::BuildFailed);
+        let told: BTreeSet<_> = unbuilt.filter_map(|finding| finding.location.as_ref()).collect();
         found.retain(|finding| {
-            let same_place = |earlier: &Finding| {
-                earlier.rule == Rule::BuildFailed && earlier.location == finding.location
-            };
             let compiles = matches!(finding.rule, Rule::BuildFailed | Rule::StepFailed);
-            !(compiles && finding.location.is_some() && findings.iter().any(same_place))
+            !(compiles && finding.location.as_ref().is_some_and(|place| told.contains(place)))
         });
         findings.extend(found.into_iter().map(|finding| Finding {
             tier: Some(tier.name.clone()),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::losses::{Loss, Outcome, StepView};
+use super::origin::fates;
 use crate::failure::steady;
 use crate::{Evidence, Finding, Ledger, NotMeasured, Rule, count, excerpt};
 
@@ -13,11 +14,12 @@ pub(super) fn findings(
     ledger: &Ledger,
     gaps: &mut Vec<NotMeasured>,
 ) -> Vec<Finding> {
+    let fates = fates(&evidence.audit.code.tests);
     let mut losses = Vec::new();
     let mut findings = Vec::new();
     for tier in &evidence.tiers {
         for step in &tier.steps {
-            let view = StepView::new(evidence, &tier.name, step, !ledger.added.is_empty());
+            let view = StepView::new(evidence, &fates, &tier.name, step, !ledger.added.is_empty());
             losses.extend(view.losses(gaps));
             findings.extend(view.failed_whole());
         }

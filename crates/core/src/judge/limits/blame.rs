@@ -1,10 +1,11 @@
 //! Whether it is the change that took a figure past its limit.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::TierView;
 use crate::facts::Fate;
-use crate::judge::origin::fate_of;
+use crate::judge::origin::fates;
 use crate::{Bounds, Delta, Evidence, Figures, Metric, Standing, StepEvidence, Tally};
 
 /// The figure without those of its moves that make nothing worse.
@@ -40,7 +41,8 @@ fn merged(step: &StepEvidence, evidence: &Evidence) -> usize {
     let listed: HashSet<&str> = step.run.report.tests.iter().map(|test| &*test.id).collect();
     let at_base = step.base.tests().iter();
     let gone = at_base.filter(|test| test.is_case() && !listed.contains(step.id_now(test)));
-    gone.filter_map(|test| fate_of(test, &evidence.audit.code.tests))
+    let fates = LazyCell::new(|| fates(&evidence.audit.code.tests));
+    gone.filter_map(|test| fates.best(test))
         .filter(|test| matches!(test.fate, Fate::Kept | Fate::CallsChanged))
         .count()
 }
