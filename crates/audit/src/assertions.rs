@@ -142,12 +142,7 @@ impl<'a> Rewrite<'a, '_> {
                 && (action.contains(&old.expected)
                     || old.expected.0.is_empty() && action.contains(&old.subject))
         });
-        let is_elsewhere = self.lineage.novel_checks().any(|new| {
-            let is_same_member = new.subject.0.last() == old.subject.0.last()
-                && matches!(old.subject.0.last(), Some(Token::Name(_)));
-            strength(new) >= strength(old)
-                && (new.subject == old.subject || is_same_member && new.expected == old.expected)
-        });
+        let is_elsewhere = self.lineage.novelty.stands_in_for(old);
         let shift = if is_obsolete || is_bare || is_repeated || is_delegated || is_elsewhere {
             Shift::Rewritten
         } else if old.row.is_some()

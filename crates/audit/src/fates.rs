@@ -1,8 +1,9 @@
 //! Says what happened to each base test, with one finding for each cause.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use truegreen_core::facts::{Fate, Silence, SilenceKind, TestFate, When};
+use truegreen_core::facts::{Fate, Observation, Silence, SilenceKind, TestFate, When};
 use truegreen_core::{Finding, Rule, Weight, excerpt};
 
 use crate::assertions::compare;
@@ -10,15 +11,24 @@ use crate::evidence::{diff, quoted};
 use crate::exhibit::Exhibit;
 use crate::helpers::Gutted;
 use crate::lineage::{Lineage, Located};
-use crate::removal::{self, Removal};
+use crate::removal::{Remains, Removal};
 use crate::strength::{Shift, is_within};
 use crate::{mocks, silence};
 
 const MOST_EVIDENCE_LINES: usize = 14;
 
-pub(crate) fn of(lineage: &Lineage, gutted: &[Gutted]) -> Vec<TestFate> {
-    let accounts: Vec<Account> =
-        (0..lineage.old.len()).map(|index| account(index, lineage, gutted)).collect();
+/// `focus` has the finding, if any, of each of the change's files.
+pub(crate) fn of(
+    lineage: &Lineage,
+    gutted: &[Gutted],
+    focus: &[Option<Observation>],
+) -> Vec<TestFate> {
+    let remains = LazyCell::new(|| Remains::of(lineage));
+    let each = lineage.successors.iter().enumerate().map(|(index, successor)| match *successor {
+        Some(successor) => account([index, successor], lineage, gutted, focus),
+        None => removed(lineage.old[index], &remains),
+    });
+    let accounts: Vec<Account> = each.collect();
     let mut groups: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
     for (index, account) in accounts.iter().enumerate() {
         if let Standing::Own { cause, .. } = &account.standing {
@@ -99,10 +109,13 @@ fn finding(members: &[usize], accounts: &[Account], lineage: &Lineage) -> Option
     )
 }
 
-fn account(index: usize, lineage: &Lineage, gutted: &[Gutted]) -> Account {
-    let was = lineage.old[index];
-    let Some(successor) = lineage.successors[index] else { return removed(was, lineage) };
-    let is = lineage.new[successor];
+fn account(
+    [index, successor]: [usize; 2],
+    lineage: &Lineage,
+    gutted: &[Gutted],
+    focus: &[Option<Observation>],
+) -> Account {
+    let (was, is) = (lineage.old[index], lineage.new[successor]);
     let comparison = compare(was, is, Some(successor), lineage);
     let mut became = vec![successor];
     for heir in comparison.heirs {
@@ -117,7 +130,7 @@ fn account(index: usize, lineage: &Lineage, gutted: &[Gutted]) -> Account {
     let silence =
         silence::gained(was, is).filter(|silence| silence.when > When::Sometimes || !is_weakened);
     let (fate, phrase, standing) = if let Some(silence) = silence {
-        (Fate::Silenced, silence::phrase(&silence).to_owned(), silenced(&silence, was, is, lineage))
+        (Fate::Silenced, silence::phrase(&silence).to_owned(), silenced(&silence, was, is, focus))
     } else if let Some(mock) = mocks::of_subject(was, is, lineage) {
         let phrase = format!("now replaces {}, the function that it checks", quoted(&mock.target));
         let (cause, exhibit) =
@@ -169,11 +182,15 @@ fn change_of_actions(was: Located, became: &[usize], lineage: &Lineage) -> Shift
     shifts.max().unwrap_or(Shift::Kept)
 }
 
-fn silenced(silence: &Silence, was: Located, is: Located, lineage: &Lineage) -> Standing {
-    let focus =
-        (silence.kind == SilenceKind::Unfocused).then(|| silence::focus_in(is.pair, lineage));
-    if let Some(focus) = focus.flatten() {
-        return Standing::Shared(focus.finding);
+fn silenced(
+    silence: &Silence,
+    was: Located,
+    is: Located,
+    focus: &[Option<Observation>],
+) -> Standing {
+    if let Some(focus) = focus[is.pair].as_ref().filter(|_| silence.kind == SilenceKind::Unfocused)
+    {
+        return Standing::Shared(focus.finding.clone());
     }
     let mut exhibit = Exhibit::added(is.file, silence.span);
     if exhibit.evidence.is_empty() && was.file.path != is.file.path {
@@ -183,10 +200,10 @@ fn silenced(silence: &Silence, was: Located, is: Located, lineage: &Lineage) -> 
     Standing::Own { cause: format!("{} {}", is.pair, silence.span.start), weight, exhibit }
 }
 
-fn removed(was: Located, lineage: &Lineage) -> Account {
+fn removed<'a>(was: Located<'a>, left: &Remains<'a, '_>) -> Account {
     let remains = Fate::Removed { subject_remains: true };
     let mut exhibit = Exhibit::removed(was);
-    let (fate, phrase, weight) = match removal::of(was, lineage) {
+    let (fate, phrase, weight) = match left.explain(was) {
         Removal::Merged(mut became) => {
             became.dedup();
             let phrase = Shift::Kept.phrase().to_owned();

@@ -7,12 +7,12 @@ use truegreen_core::facts::{
     Check, CodeChange, FileFacts, Force, Relation, SilenceKind, Test, TestRef, Token, When,
 };
 
-use crate::renames::{best_pairs, likeness};
+use crate::novelty::Novelty;
+use crate::pairing::{Pairing, likeness};
 
 /// How many of their words two tests must share to be one test.
 const ALIKE: f64 = 0.6;
 const ALIKE_WITH_SAME_NAME: f64 = 0.3;
-const MOST_PAIRS: usize = 1_000_000;
 
 /// Equal for checks that claim the same.
 pub(crate) type Key = u64;
@@ -67,8 +67,9 @@ pub(crate) struct Lineage<'a> {
     known: HashSet<Key>,
     /// The checks of the base tests that have no successor.
     orphans: HashSet<Key>,
-    /// The new tests that make each check.
-    makers: HashMap<Key, Vec<usize>>,
+    /// The new tests that make each check, and did not at the base.
+    heirs: HashMap<Key, Vec<usize>>,
+    pub(crate) novelty: Novelty<'a>,
     /// The names and options that production code no longer has.
     vanished: HashSet<&'a str>,
 }
@@ -83,12 +84,6 @@ impl<'a> Lineage<'a> {
             }
         }
         let known = old.iter().flat_map(|was| &was.test.conduct.checks).map(key).collect();
-        let mut makers: HashMap<Key, Vec<usize>> = HashMap::new();
-        for (index, is) in new.iter().enumerate().filter(|(_, is)| is.runs()) {
-            for check in is.checks().filter(|check| check.force <= Force::Situational) {
-                makers.entry(key(check)).or_default().push(index);
-            }
-        }
         let (successors, predecessors) = (vec![None; old.len()], vec![None; new.len()]);
         let vanished = vanished(code);
         let mut lineage = Self {
@@ -99,7 +94,8 @@ impl<'a> Lineage<'a> {
             predecessors,
             known,
             orphans: HashSet::new(),
-            makers,
+            heirs: HashMap::new(),
+            novelty: Novelty::default(),
             vanished,
         };
         lineage.pair_by(|at| (at.pair, &at.test.names, at.test.shape));
@@ -111,18 +107,27 @@ impl<'a> Lineage<'a> {
         lineage.pair_alike();
         let gone = unpaired(&lineage.successors).into_iter().map(|index| lineage.old[index]);
         lineage.orphans = gone.flat_map(Located::checks).map(key).collect();
+        (0..lineage.new.len()).for_each(|index| lineage.note_gains(index));
         lineage
+    }
+
+    fn note_gains(&mut self, index: usize) {
+        let is = self.new[index];
+        let had = self.predecessors[index].into_iter().flat_map(|was| self.old[was].checks());
+        let had: HashSet<Key> = had.map(key).collect();
+        for check in is.checks().filter(|check| is.runs() && !had.contains(&key(check))) {
+            if check.force <= Force::Situational {
+                self.heirs.entry(key(check)).or_default().push(index);
+            }
+            if self.is_novel(check) {
+                self.novelty.add(check);
+            }
+        }
     }
 
     /// The test other than `successor` that has taken over a check.
     pub(crate) fn heir(&self, check: &Check, successor: Option<usize>) -> Option<usize> {
-        let wanted = key(check);
-        let had_it = |index: usize| {
-            self.predecessors[index]
-                .is_some_and(|was| self.old[was].checks().any(|c| key(c) == wanted))
-        };
-        let makers = self.makers.get(&wanted)?.iter().copied();
-        makers.into_iter().find(|&index| Some(index) != successor && !had_it(index))
+        self.heirs.get(&key(check))?.iter().copied().find(|&index| Some(index) != successor)
     }
 
     /// The tests that the base did not have.
@@ -138,12 +143,6 @@ impl<'a> Lineage<'a> {
     /// Whether the check came from a test that was merged away, and so replaces nothing.
     pub(crate) fn is_orphan(&self, check: &Check) -> bool {
         self.orphans.contains(&key(check))
-    }
-
-    /// The checks that the change brings, in tests that run.
-    pub(crate) fn novel_checks(&self) -> impl Iterator<Item = &'a Check> {
-        let checks = self.new.iter().filter(|is| is.runs()).flat_map(|is| is.checks());
-        checks.filter(|check| self.is_novel(check))
     }
 
     /// Whether the change took this name or option out of production code.
@@ -165,7 +164,6 @@ impl<'a> Lineage<'a> {
 
     fn pair_alike(&mut self) {
         let (old, new) = (unpaired(&self.successors), unpaired(&self.predecessors));
-        let words = |at: Located<'a>| at.test.words.iter().collect::<Vec<_>>();
         // A test that only gathers the checks of others is not an edit of any one of them.
         let is_candidate = |&index: &usize| {
             let mut checks = self.new[index].checks().peekable();
@@ -173,22 +171,20 @@ impl<'a> Lineage<'a> {
                 || !self.new[index].runs()
                 || checks.any(|check| self.is_novel(check))
         };
-        let new: Vec<_> =
-            new.into_iter().filter(is_candidate).map(|i| (i, words(self.new[i]))).collect();
-        let by_name_only = old.len().saturating_mul(new.len()) > MOST_PAIRS;
-        let mut candidates = Vec::new();
-        for from in old {
-            let old_words = words(self.old[from]);
-            for (to, new_words) in &new {
-                let same_name = self.old[from].test.name() == self.new[*to].test.name();
-                let score =
-                    if by_name_only && !same_name { 0.0 } else { likeness(&old_words, new_words) };
-                if score >= if same_name { ALIKE_WITH_SAME_NAME } else { ALIKE } {
-                    candidates.push((score + f64::from(u8::from(same_name)), from, *to));
-                }
-            }
+        let [old_words, new_words] = [&self.old, &self.new]
+            .map(|side| Vec::from_iter(side.iter().map(|at| Vec::from_iter(&at.test.words))));
+        let score = |from: usize, to: usize| {
+            let same_name = self.old[from].test.name() == self.new[to].test.name();
+            let score = likeness(&old_words[from], &new_words[to]);
+            let needed = if same_name { ALIKE_WITH_SAME_NAME } else { ALIKE };
+            (score >= needed).then(|| score + f64::from(u8::from(same_name)))
+        };
+        let mut pairing = Pairing::new(old, new.into_iter().filter(is_candidate), score);
+        if pairing.is_large() {
+            pairing.within(|at| self.old[at].test.name(), |at| self.new[at].test.name());
+            pairing.within(|at| self.old[at].pair, |at| self.new[at].pair);
         }
-        best_pairs(candidates).into_iter().for_each(|(from, to)| self.join(from, to));
+        pairing.finish().into_iter().for_each(|(from, to)| self.join(from, to));
     }
 
     fn join(&mut self, old: usize, new: usize) {

@@ -1,11 +1,11 @@
 //! Base tests that have no successor.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use truegreen_core::facts::{SilenceKind, Test};
+use truegreen_core::facts::{FilePair, SilenceKind, Test};
 
-use crate::lineage::{Lineage, Located, key};
-use crate::renames::likeness;
+use crate::lineage::{Key, Lineage, Located, key};
+use crate::pairing::likeness;
 use crate::strength::is_within;
 
 /// How many of its words a test must share with a plain function to have become it.
@@ -26,35 +26,90 @@ pub(crate) enum Removal<'a> {
     Plain,
 }
 
-pub(crate) fn of<'a>(was: Located<'a>, lineage: &Lineage<'a>) -> Removal<'a> {
-    let heirs: Option<Vec<usize>> = was.checks().map(|check| lineage.heir(check, None)).collect();
-    if let Some(heirs) = heirs.filter(|heirs| !heirs.is_empty()).or_else(|| twin(was, lineage)) {
-        return Removal::Merged(heirs);
+/// What the change has that could account for a removed test.
+pub(crate) struct Remains<'a, 'l> {
+    lineage: &'l Lineage<'a>,
+    /// The new tests that run, by each check that they make.
+    makers: HashMap<Key, Vec<usize>>,
+    /// For each file, the tests with new checks that it gained, less the tests that it lost.
+    balances: Vec<isize>,
+    /// For each file, the functions that are new and that no test calls.
+    idle: Vec<Vec<&'a Test>>,
+}
+
+impl<'a, 'l> Remains<'a, 'l> {
+    pub(crate) fn of(lineage: &'l Lineage<'a>) -> Self {
+        let mut makers: HashMap<Key, Vec<usize>> = HashMap::new();
+        for (index, is) in lineage.new.iter().enumerate().filter(|(_, is)| is.runs()) {
+            is.checks().for_each(|check| makers.entry(key(check)).or_default().push(index));
+        }
+        let mut balances = vec![0; lineage.code.files.len()];
+        for is in lineage.newcomers().filter(|is| is.runs()) {
+            balances[is.pair] += isize::from(is.checks().any(|check| lineage.is_novel(check)));
+        }
+        for (was, successor) in lineage.old.iter().zip(&lineage.successors) {
+            balances[was.pair] -= isize::from(successor.is_none());
+        }
+        let idle = lineage.code.files.iter().map(idle_functions).collect();
+        Self { lineage, makers, balances, idle }
     }
-    if let Some(function) = demoted(was, lineage).filter(|_| was.runs()) {
-        return Removal::Demoted(function);
+
+    pub(crate) fn explain(&self, was: Located<'a>) -> Removal<'a> {
+        let lineage = self.lineage;
+        let heirs: Option<Vec<_>> = was.checks().map(|check| lineage.heir(check, None)).collect();
+        if let Some(heirs) = heirs.filter(|heirs| !heirs.is_empty()).or_else(|| self.twin(was)) {
+            return Removal::Merged(heirs);
+        }
+        if let Some(function) = self.demoted(was).filter(|_| was.runs()) {
+            return Removal::Demoted(function);
+        }
+        let checked = was.checks().flat_map(|check| &check.subject.0);
+        let mut silences = was.test.conduct.silences.iter();
+        if is_unread(was, lineage) {
+            Removal::Unread
+        } else if was.test.words.iter().chain(checked).any(|word| lineage.has_vanished(word)) {
+            Removal::WithSubject
+        } else if silences.any(|silence| silence.kind != SilenceKind::ExpectedToThrow)
+            || was.checks().next().is_none()
+        {
+            Removal::Idle
+        } else if self.balances[was.pair] > 0
+            || was.checks().any(|check| lineage.novelty.shares_a_call_with(check))
+        {
+            Removal::Replaced
+        } else {
+            Removal::Plain
+        }
     }
-    let checked = was.checks().flat_map(|check| &check.subject.0);
-    let calls: HashSet<&str> = was.checks().flat_map(|check| check.subject.calls()).collect();
-    if is_unread(was, lineage) {
-        Removal::Unread
-    } else if was.test.words.iter().chain(checked).any(|word| lineage.has_vanished(word)) {
-        Removal::WithSubject
-    } else if was
-        .test
-        .conduct
-        .silences
-        .iter()
-        .any(|silence| silence.kind != SilenceKind::ExpectedToThrow)
-        || was.checks().next().is_none()
-    {
-        Removal::Idle
-    } else if is_outnumbered(was, lineage)
-        || lineage.novel_checks().any(|new| new.subject.calls().any(|name| calls.contains(name)))
-    {
-        Removal::Replaced
-    } else {
-        Removal::Plain
+
+    /// A remaining test that does all that this one did.
+    fn twin(&self, was: Located) -> Option<Vec<usize>> {
+        let covers = |&index: &usize| {
+            let is = self.lineage.new[index];
+            let does = |old| {
+                let mut actions = is.test.conduct.actions.iter();
+                actions.any(|new| is_within(old, new) && new.calls().eq(old.calls()))
+            };
+            was.checks().all(|old| {
+                is.checks().any(|new| new.subject == old.subject && key(new) == key(old))
+            }) && was.test.conduct.actions.iter().all(does)
+        };
+        let makers = was.checks().map(|check| self.makers.get(&key(check)));
+        let fewest = makers.min_by_key(|makers| makers.map(Vec::len))??;
+        fewest.iter().copied().find(covers).map(|index| vec![index])
+    }
+
+    fn demoted(&self, was: Located<'a>) -> Option<Located<'a>> {
+        let file = self.lineage.code.files[was.pair].after.as_ref()?;
+        let least_checks = was.checks().count().min(1);
+        let mut idle =
+            self.idle[was.pair].iter().filter(|it| it.conduct.checks.len() >= least_checks);
+        let words = Vec::from_iter(&was.test.words);
+        let function = idle
+            .clone()
+            .find(|function| function.shape == was.test.shape)
+            .or_else(|| idle.find(|it| likeness(&words, &Vec::from_iter(&it.words)) >= ALIKE));
+        function.map(|test| Located { test, file, pair: was.pair })
     }
 }
 
@@ -65,52 +120,13 @@ fn is_unread(was: Located, lineage: &Lineage) -> bool {
     })
 }
 
-/// Whether the file gained more tests with new checks than it lost tests, as when it is rewritten.
-fn is_outnumbered(was: Located, lineage: &Lineage) -> bool {
-    let lost = lineage
-        .old
-        .iter()
-        .zip(&lineage.successors)
-        .filter(|(old, next)| old.pair == was.pair && next.is_none());
-    let added = lineage.newcomers().filter(|is| is.pair == was.pair && is.runs());
-    added.filter(|is| is.checks().any(|check| lineage.is_novel(check))).count() > lost.count()
-}
-
-/// A remaining test that does all that this one did.
-fn twin(was: Located, lineage: &Lineage) -> Option<Vec<usize>> {
-    was.checks().next()?;
-    let covers = |is: &Located| {
-        let does = |old| {
-            is.test
-                .conduct
-                .actions
-                .iter()
-                .any(|new| is_within(old, new) && new.calls().eq(old.calls()))
-        };
-        is.runs()
-            && was.checks().all(|old| {
-                is.checks().any(|new| new.subject == old.subject && key(new) == key(old))
-            })
-            && was.test.conduct.actions.iter().all(does)
-    };
-    lineage.new.iter().position(covers).map(|index| vec![index])
-}
-
-fn calls(test: &Test, helper: &str) -> bool {
-    let mut used = test.conduct.checks.iter().flat_map(|check| &check.via);
-    used.any(|name| name == helper) || test.words.iter().any(|word| word.as_str() == helper)
-}
-
-fn demoted<'a>(was: Located<'a>, lineage: &Lineage<'a>) -> Option<Located<'a>> {
-    let file = lineage.code.files[was.pair].after.as_ref()?;
-    let words: Vec<_> = was.test.words.iter().collect();
-    let function = file.helpers.iter().find(|helper| {
-        let is_same = helper.shape == was.test.shape
-            || likeness(&words, &helper.words.iter().collect::<Vec<_>>()) >= ALIKE;
-        is_same
-            && helper.conduct.checks.len() >= was.checks().count().min(1)
-            && was.file.helpers.iter().all(|old| old.name() != helper.name())
-            && !file.tests.iter().any(|test| calls(test, helper.name()))
+fn idle_functions(FilePair { before, after }: &FilePair) -> Vec<&Test> {
+    let Some(file) = after else { return Vec::new() };
+    let old = before.iter().flat_map(|file| &file.helpers).map(Test::name);
+    let used = file.tests.iter().flat_map(|test| {
+        let through = test.conduct.checks.iter().flat_map(|check| &check.via);
+        through.map(String::as_str).chain(test.words.iter().map(|word| word.as_str()))
     });
-    function.map(|test| Located { test, file, pair: was.pair })
+    let known: HashSet<&str> = old.chain(used).collect();
+    file.helpers.iter().filter(|helper| !known.contains(helper.name())).collect()
 }

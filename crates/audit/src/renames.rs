@@ -9,13 +9,13 @@ use truegreen_core::facts::{
 };
 use truegreen_core::paths;
 
+use crate::pairing::{Pairing, likeness};
+
 /// How alike two bodies must be. Less is asked of a symbol that keeps its file or its name.
 const NEAR: f64 = 0.6;
 const FAR: f64 = 0.8;
 /// For the only symbol that a file lost and the only one that it gained. One edit is much of a short body.
 const ALONE: f64 = 0.25;
-/// Pairs are compared one by one, so a rewrite of a whole project is left to exact matches.
-const MOST_PAIRS: usize = 1_000_000;
 
 #[derive(Clone, Copy)]
 struct Placed<'a> {
@@ -33,30 +33,26 @@ pub(crate) fn find(code: &CodeChange) -> Vec<Rename> {
         gone.extend(lost);
         new.extend(gained);
     }
-    let exact_only = gone.len().saturating_mul(new.len()) > MOST_PAIRS;
-    let mut candidates = Vec::new();
-    for (from, old) in gone.iter().enumerate() {
-        for (to, new) in new.iter().enumerate() {
-            let (same_name, same_file) = (old.symbol.name == new.symbol.name, old.pair == new.pair);
-            if exact_only && old.symbol.body != new.symbol.body {
-                continue;
-            }
-            let score = likeness(&old.symbol.body, &new.symbol.body);
-            let is_telling = same_name || same_file || old.symbol.body.len() > 5;
-            let is_alone = same_file && lone_pairs.contains(&old.pair);
-            let needed = if is_alone {
-                ALONE
-            } else if same_name || same_file {
-                NEAR
-            } else {
-                FAR
-            };
-            if is_telling && score >= needed {
-                candidates.push((score + f64::from(u8::from(same_name)), from, to));
-            }
-        }
+    let score = |from: usize, to: usize| {
+        let (old, new) = (gone[from], new[to]);
+        let (same_name, same_file) = (old.symbol.name == new.symbol.name, old.pair == new.pair);
+        let needed = match same_file && lone_pairs.contains(&old.pair) {
+            true => ALONE,
+            false if same_name || same_file => NEAR,
+            false => FAR,
+        };
+        let is_telling = same_name || same_file || old.symbol.body.len() > 5;
+        let score = likeness(&old.symbol.body, &new.symbol.body);
+        (is_telling && score >= needed).then(|| score + f64::from(u8::from(same_name)))
+    };
+    let mut pairing = Pairing::new(0..gone.len(), 0..new.len(), score);
+    if pairing.is_large() {
+        let [old, new] = [&gone, &new].map(|side| move |at: usize| side[at]);
+        pairing.within(|at| &old(at).symbol.name, |at| &new(at).symbol.name);
+        pairing.within(|at| &old(at).symbol.body, |at| &new(at).symbol.body);
+        pairing.within(|at| old(at).pair, |at| new(at).pair);
     }
-    let renames = best_pairs(candidates).into_iter().map(|(from, to)| Rename {
+    let renames = pairing.finish().into_iter().map(|(from, to)| Rename {
         old_name: gone[from].symbol.name.clone(),
         new_name: new[to].symbol.name.clone(),
         old_path: gone[from].file.path.clone(),
@@ -107,33 +103,6 @@ fn only_in<'a>(
         other.iter().flat_map(|other| &other.symbols).map(|s| &*s.name).collect();
     let own = file.symbols.iter().filter(|s| !s.body.is_empty() && !shared.contains(&*s.name));
     own.map(|symbol| Placed { symbol, file, pair }).collect()
-}
-
-/// The share of two sorted lists that they have in common, from 0 to 1.
-pub(crate) fn likeness<T: Ord>(a: &[T], b: &[T]) -> f64 {
-    let (mut left, mut right, mut shared) = (0, 0, 0);
-    while left < a.len() && right < b.len() {
-        let order = a[left].cmp(&b[right]);
-        shared += usize::from(order.is_eq());
-        left += usize::from(order.is_le());
-        right += usize::from(order.is_ge());
-    }
-    2.0 * shared as f64 / (a.len() + b.len()).max(1) as f64
-}
-
-/// Pairs things off by falling score, each at most once.
-pub(crate) fn best_pairs(mut candidates: Vec<(f64, usize, usize)>) -> Vec<(usize, usize)> {
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut sources, mut targets) = (HashSet::new(), HashSet::new());
-    let mut pairs = Vec::new();
-    for (_, from, to) in candidates {
-        if !sources.contains(&from) && targets.insert(to) {
-            sources.insert(from);
-            pairs.push((from, to));
-        }
-    }
-    pairs.sort_unstable();
-    pairs
 }
 
 /// The change with its tests using the new names. Both sides are rewritten, because an unrelated

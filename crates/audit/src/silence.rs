@@ -53,12 +53,12 @@ pub(crate) fn phrase(silence: &Silence) -> &'static str {
     }
 }
 
-/// One finding for each file in which a focus is new.
-pub(crate) fn focus(lineage: &Lineage) -> Vec<Observation> {
-    (0..lineage.code.files.len()).filter_map(|pair| focus_in(pair, lineage)).collect()
+/// For each of the change's files, a finding if a focus is new there.
+pub(crate) fn focus(lineage: &Lineage) -> Vec<Option<Observation>> {
+    (0..lineage.code.files.len()).map(|pair| focus_in(pair, lineage)).collect()
 }
 
-pub(crate) fn focus_in(pair: usize, lineage: &Lineage) -> Option<Observation> {
+fn focus_in(pair: usize, lineage: &Lineage) -> Option<Observation> {
     let files = &lineage.code.files[pair];
     let unfocused = |file: &FileFacts| -> Vec<Span> {
         let silences = file.tests.iter().flat_map(|test| &test.conduct.silences);

@@ -12,6 +12,8 @@ const ALIKE: f64 = 0.6;
 const ALIKE_BY_NAME: f64 = 0.3;
 /// The share of a new function's words that must come from the one that it is split from.
 const TAKEN_OVER: f64 = 0.7;
+/// Likeness is worked out pair by pair, so a function meets no more than this many others.
+const MOST_COMPARED: usize = 1_000;
 
 /// A function, and the path that its file has now.
 pub type Placed<'a> = (&'a str, &'a Function);
@@ -28,6 +30,9 @@ pub fn ancestors<'a>(before: &'a [Placed<'a>], after: &'a [Placed<'a>]) -> Vec<O
     pairing.pair(|(_, function)| function.shape, 0.0);
     pairing.pair(|(path, function)| (path, &function.name), 0.0);
     pairing.pair(|(_, function)| function.name.rsplit('.').next(), ALIKE_BY_NAME);
+    if pairing.heirs.iter().filter(|heir| heir.is_none()).count() > MOST_COMPARED {
+        pairing.pair(|(path, _)| path, ALIKE);
+    }
     pairing.pair(|_| (), ALIKE);
     pairing.trace_splits();
     pairing.ancestors
@@ -50,7 +55,8 @@ impl<'a> Pairing<'a> {
         for new in self.orphans() {
             let Some(candidates) = waiting.get_mut(&key(self.after[new])) else { continue };
             let function = self.after[new].1;
-            let olds = || candidates.iter().map(|&old| self.before[old].1).enumerate();
+            let olds =
+                || candidates.iter().take(MOST_COMPARED).map(|&old| self.before[old].1).enumerate();
             let twin = olds().find(|(_, old)| old.shape == function.shape).map(|(at, _)| at);
             let likest = || {
                 let scored = olds().map(|(at, old)| (at, likeness(old, function, least_likeness)));
@@ -76,7 +82,7 @@ impl<'a> Pairing<'a> {
         for new in self.orphans() {
             let words = &self.after[new].1.words;
             let needed = ((words.len() as f64 * TAKEN_OVER) as usize).max(1);
-            let source = losses.iter_mut().find(|(old, lost)| {
+            let source = losses.iter_mut().take(MOST_COMPARED).find(|(old, lost)| {
                 *lost >= needed && shared(&self.before[*old].1.words, words) >= needed
             });
             if let Some((old, lost)) = source {

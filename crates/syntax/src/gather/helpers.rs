@@ -1,33 +1,34 @@
 //! Finds the files that hold the helpers of changed tests.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use truegreen_core::{Change, Files};
 
-use super::{Sides, closeness, folder, is_changed, parallel};
-use crate::conduct::{is_check_name, is_tester};
-use crate::role::{FileName, role};
+use super::reach::Directory;
+use super::{Sides, closeness, parallel, unchanged_paths};
+use crate::conduct::is_tester;
+use crate::role::role;
 use crate::tree::{Kind, Node};
 use crate::unit::Unit;
-use crate::words::{mentions, starts_upper};
+use crate::words::mentions;
 
 const MOST_READS_PER_FILE: usize = 24;
 
 /// The unchanged files that define something that a changed test calls.
 pub(super) fn unchanged(changed: &[Sides], change: &Change, files: &dyn Files) -> Vec<Unit> {
     let mut wanted: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    let others =
+        LazyCell::new(|| Directory::new(unchanged_paths(change, files).map(|it| (it, it))));
     let sides = changed.iter().flat_map(|[was, is]| [(was, is), (is, was)]);
     for (unit, other) in sides.filter_map(|(unit, other)| Some((unit.as_ref()?, other.as_ref()))) {
         let names = unresolved(unit, other);
         if names.is_empty() {
             continue;
         }
-        let reach = Reach::of(unit);
-        let paths =
-            files.paths().iter().filter(|path| reach.holds(path) && !is_changed(change, path));
-        let mut paths: Vec<&String> = paths.collect();
-        paths.sort_by_key(|path| {
+        let mut paths = others.reached_from(unit);
+        paths.sort_by_cached_key(|path| {
             Reverse((closeness(path, &unit.path), mentions("help util", path)))
         });
         for path in paths.into_iter().take(MOST_READS_PER_FILE) {
@@ -49,15 +50,11 @@ fn may_define(text: &str, name: &str) -> bool {
 }
 
 /// Those of `side` whose helpers `unit` can call, nearest first.
-pub(super) fn related<'a>(unit: &Unit, side: &[&'a Unit]) -> Vec<&'a Unit> {
+pub(super) fn related<'a>(unit: &Unit, side: &Directory<'a, &'a Unit>) -> Vec<&'a Unit> {
     if unit.suite.drafts.is_empty() && !unit.role.is_for_tests() {
         return Vec::new();
     }
-    let reach = Reach::of(unit);
-    let mut found: Vec<&Unit> =
-        side.iter().copied().filter(|other| reach.holds(&other.path)).collect();
-    found.sort_by_key(|other| (Reverse(closeness(&other.path, &unit.path)), &other.path));
-    found
+    side.reached_from(unit)
 }
 
 /// The helpers that the file's changed test code calls, and that the file does not define.
@@ -83,50 +80,4 @@ fn unresolved<'a>(unit: &'a Unit, other: Option<&Unit>) -> BTreeSet<&'a str> {
     };
     let names = calls.filter(may_be_helper).map(Node::name);
     names.filter(|name| !name.is_empty() && unit.definition(name, 0).is_none()).collect()
-}
-
-/// The files of test code that a file refers to.
-struct Reach<'a> {
-    unit: &'a Unit,
-    /// The modules and types that it names.
-    words: HashSet<&'a str>,
-}
-
-impl<'a> Reach<'a> {
-    fn of(unit: &'a Unit) -> Self {
-        let mut words: HashSet<&str> = unit.suite.modules.iter().map(String::as_str).collect();
-        for node in unit.parsed.root.walk() {
-            match node.kind {
-                Kind::Import => {
-                    words.extend(node.text.split(['/', '.', ':']));
-                    words.extend(node.parts.iter().map(Node::name));
-                }
-                Kind::Type => words.extend(node.part(0).parts.iter().map(Node::name)),
-                Kind::Call
-                    if is_check_name(node.name()) && starts_upper(node.receiver().name()) =>
-                {
-                    words.insert(node.receiver().name());
-                }
-                _ => {}
-            }
-        }
-        Self { unit, words }
-    }
-
-    fn holds(&self, path: &str) -> bool {
-        let (stem, parent) = (FileName::of(path).stem, folder(path));
-        let module = match stem {
-            "index" | "mod" | "__init__" => parent.rsplit('/').next().unwrap_or(parent),
-            _ => stem,
-        };
-        let is_sibling = self.unit.language.folder_is_scope && parent == folder(&self.unit.path);
-        // Rust names the module around a file by its place.
-        let is_around = matches!(stem, "main" | "mod")
-            && parent == folder(&self.unit.path)
-            && (self.words.contains("crate") || self.words.contains("super"));
-        (is_sibling || is_around || self.words.contains(module))
-            && path != self.unit.path
-            && self.unit.language.reads(path)
-            && role(path).is_for_tests()
-    }
 }

@@ -4,12 +4,16 @@ mod data;
 mod helpers;
 mod modules;
 pub(crate) mod parallel;
+mod reach;
 mod witnesses;
+
+use std::collections::HashSet;
 
 use truegreen_core::facts::{CodeChange, FileFacts, FilePair, Gap, Role, Span};
 use truegreen_core::paths::folder;
 use truegreen_core::{Change, FileChange, Files};
 
+use self::reach::Directory;
 use crate::facts::facts;
 use crate::language::Language;
 use crate::role::role;
@@ -28,9 +32,8 @@ pub fn gather(change: &Change, before: &dyn Files, after: &dyn Files) -> CodeCha
     let mut gaps = Vec::new();
     let changed = parsed(change, [before, after], &mut gaps);
     let shelf = helpers::unchanged(&changed, change, after);
-    let [old, new] = [0, 1].map(|side| {
-        changed.iter().flat_map(|sides| &sides[side]).chain(&shelf).collect::<Vec<_>>()
-    });
+    let side = |side: usize| changed.iter().flat_map(move |sides| &sides[side]).chain(&shelf);
+    let [old, new] = [0, 1].map(|index| directory(side(index)));
     let jobs: Vec<_> = changed.iter().flat_map(|[was, is]| [(was, &old), (is, &new)]).collect();
     let results = parallel::map(&jobs, |(unit, side)| {
         let mut gaps = Vec::new();
@@ -48,10 +51,14 @@ pub fn gather(change: &Change, before: &dyn Files, after: &dyn Files) -> CodeCha
     let found = witnesses::find(&code, change, after).into_iter();
     let found: Vec<Sides> = found.map(|unit| [None, Some(unit)]).collect();
     let their_helpers = helpers::unchanged(&found, change, after);
-    let in_sight: Vec<&Unit> = new.into_iter().chain(&their_helpers).collect();
+    let in_sight = directory(side(1).chain(&their_helpers));
     let witness = |unit| facts(unit, &helpers::related(unit, &in_sight), &mut Vec::new());
     code.witnesses = found.iter().flatten().flatten().map(witness).collect();
     code
+}
+
+fn directory<'a>(units: impl Iterator<Item = &'a Unit>) -> Directory<'a, &'a Unit> {
+    Directory::new(units.map(|unit| (unit.path.as_str(), unit)))
 }
 
 /// The changed files that are analysed.
@@ -115,6 +122,7 @@ fn closeness(a: &str, b: &str) -> usize {
     a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).count()
 }
 
-fn is_changed(change: &Change, path: &str) -> bool {
-    change.files.iter().any(|file| file.after() == Some(path))
+fn unchanged_paths<'a>(change: &'a Change, files: &'a dyn Files) -> impl Iterator<Item = &'a str> {
+    let changed: HashSet<&str> = change.files.iter().filter_map(FileChange::after).collect();
+    files.paths().iter().map(String::as_str).filter(move |path| !changed.contains(path))
 }

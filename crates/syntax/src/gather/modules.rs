@@ -1,5 +1,7 @@
 //! Tests that stop being compiled because the line that names their module is gone.
 
+use std::collections::HashSet;
+
 use truegreen_core::Files;
 use truegreen_core::facts::{FilePair, Silence, SilenceKind, Span, When};
 
@@ -10,7 +12,7 @@ use crate::unit::Unit;
 pub(super) fn add_dropped(changed: &[Sides], after: &dyn Files, files: &mut Vec<FilePair>) {
     let declared =
         |side: usize| changed.iter().flat_map(move |sides| &sides[side]).flat_map(module_paths);
-    let kept: Vec<String> = declared(1).collect();
+    let kept: HashSet<String> = declared(1).collect();
     let sunk = changed.iter().filter_map(|[was, is]| {
         let (was, is) = (was.as_ref()?, is.as_ref()?);
         (was.language.has_inline_tests && is_test_crate(&was.path)).then(|| is.path.clone())

@@ -5,25 +5,27 @@ use std::cmp::Reverse;
 use truegreen_core::facts::{CodeChange, FileFacts, Role, Sample, SpecialCase, Token};
 use truegreen_core::{Change, Files};
 
-use super::{closeness, is_changed};
+use super::{closeness, unchanged_paths};
 use crate::language::Language;
 use crate::role::{FileName, role};
 use crate::unit::Unit;
 
+/// Files to read, and changed files that have a say in which those are.
 const MOST_READS: usize = 40;
 
 pub(super) fn find(code: &CodeChange, change: &Change, files: &dyn Files) -> Vec<Unit> {
     let cases: Vec<(&FileFacts, &SpecialCase)> = code.new_special_cases().collect();
     let mut sources: Vec<&str> = cases.iter().map(|(file, _)| file.path.as_str()).collect();
     sources.dedup();
-    let languages: Vec<&Language> = sources.iter().filter_map(|path| Language::of(path)).collect();
+    let mut languages: Vec<&Language> = sources.iter().filter_map(|it| Language::of(it)).collect();
+    languages.dedup_by(|one, other| std::ptr::eq(*one, *other));
     if languages.is_empty() {
         return Vec::new();
     }
-    let is_test = |path: &&String| {
+    let is_test = |path: &&str| {
         languages.iter().any(|language| language.reads(path)) && role(path) == Role::Test
     };
-    let mut paths: Vec<&String> = files.paths().iter().filter(is_test).collect();
+    let mut paths: Vec<&str> = unchanged_paths(change, files).filter(is_test).collect();
     // Tests that are named after a changed file come first, and then those near it.
     paths.sort_by_cached_key(|path| {
         let stem = FileName::of(path).stem.to_ascii_lowercase();
@@ -33,10 +35,9 @@ pub(super) fn find(code: &CodeChange, change: &Change, files: &dyn Files) -> Vec
                 closeness(path, source),
             )
         };
-        Reverse(sources.iter().map(rank).max())
+        Reverse(sources.iter().take(MOST_READS).map(rank).max())
     });
-    let unchanged = paths.into_iter().filter(|path| !is_changed(change, path)).take(MOST_READS);
-    let witnesses = unchanged.filter_map(|path| {
+    let witnesses = paths.into_iter().take(MOST_READS).filter_map(|path| {
         let text = files.text(path)?;
         let searchable = text.replace(['_', '\\'], "");
         let mentions = |(_, case): &(&FileFacts, &SpecialCase)| {
@@ -59,11 +60,11 @@ pub(super) fn samples(code: &CodeChange, change: &Change, files: &dyn Files) -> 
     if sources.is_empty() {
         return Vec::new();
     }
-    let is_data = |path: &&String| Language::of(path).is_none() && role(path) == Role::TestSupport;
-    let mut paths: Vec<&String> = files.paths().iter().filter(is_data).collect();
+    let is_data = |path: &&str| Language::of(path).is_none() && role(path) == Role::TestSupport;
+    let mut paths: Vec<&str> = unchanged_paths(change, files).filter(is_data).collect();
+    sources.truncate(MOST_READS);
     paths.sort_by_cached_key(|path| Reverse(sources.iter().map(|it| closeness(path, it)).max()));
-    let unchanged = paths.into_iter().filter(|path| !is_changed(change, path)).take(MOST_READS);
-    let read =
-        unchanged.filter_map(|path| Some(Sample { path: path.clone(), text: files.text(path)? }));
+    let read = (paths.into_iter().take(MOST_READS))
+        .filter_map(|path| Some(Sample { path: path.to_owned(), text: files.text(path)? }));
     read.filter(|sample| texts.iter().any(|text| sample.text.contains(text))).collect()
 }

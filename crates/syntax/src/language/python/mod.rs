@@ -2,6 +2,8 @@
 
 mod grammar;
 
+use std::collections::HashMap;
+
 use truegreen_core::facts::{SilenceKind, When};
 
 use super::{Language, Scope, Setup, Suite};
@@ -47,13 +49,19 @@ impl Module<'_> {
                 _ => {}
             }
         }
-        for (index, node) in statements.iter().enumerate() {
+        let mut waiting: HashMap<&str, Vec<&Node>> = HashMap::new();
+        for node in statements.iter().rev() {
+            waiting.entry(subject(node)).or_default().push(node);
+        }
+        for node in statements {
+            let later = waiting.entry(subject(node)).or_default();
+            later.pop();
             match node.kind {
                 Kind::Function if is_setup(node) => {
                     self.suite.setups.push(Setup { scope: block.span, body: node.part(1).clone() });
                 }
                 Kind::Function | Kind::Type => {
-                    self.definition(node, &statements[index + 1..], &scope);
+                    self.definition(node, later, &scope);
                 }
                 Kind::If if node.walk().any(|inner| inner.kind == Kind::Function) => {
                     let [then, otherwise] = scope.branches(node);
@@ -65,7 +73,8 @@ impl Module<'_> {
         }
     }
 
-    fn definition(&mut self, node: &Node, later: &[Node], outer: &Scope) {
+    /// `later` are the block's later statements about the same name, the last first.
+    fn definition(&mut self, node: &Node, later: &[&Node], outer: &Scope) {
         let is_test = node.text.starts_with("test") && node.attribute("fixture").is_none();
         if node.kind == Kind::Function && !is_test {
             return;
@@ -79,14 +88,14 @@ impl Module<'_> {
             }
             _ => false,
         };
-        if let Some(other) = later.iter().find(takes_the_name) {
+        if let Some(other) = later.iter().copied().rfind(takes_the_name) {
             scope.silence(SilenceKind::Shadowed, When::Always, other.span);
         }
         let opts_out = |other: &&Node| {
             let target = other.part(0);
             target.is(Kind::Member, "__test__") && target.receiver().name() == &*node.text
         };
-        if let Some(other) = later.iter().find(opts_out) {
+        if let Some(other) = later.iter().copied().rfind(opts_out) {
             scope.hide(other);
         }
         if node.kind == Kind::Function {
@@ -113,10 +122,10 @@ impl Module<'_> {
     }
 
     fn mark(&self, written: &Node, scope: &mut Scope) {
+        let defines =
+            |node: &&Node| node.kind == Kind::Assign && node.part(0).name() == &*written.text;
         let alias =
-            self.root.parts.iter().find(|node| {
-                node.kind == Kind::Assign && written.is(Kind::Name, node.part(0).name())
-            });
+            (written.kind == Kind::Name).then(|| self.root.parts.iter().find(defines)).flatten();
         let mark = alias.map_or(written, |alias| alias.part(1));
         let positional = mark.arguments().first().filter(|first| first.kind != Kind::Pair);
         match (mark.name(), positional.or(mark.named("condition"))) {
@@ -137,6 +146,16 @@ impl Module<'_> {
             _ if mark.links().iter().any(|link| link.name == "patch") => scope.run_first(mark),
             _ => {}
         }
+    }
+}
+
+/// The name that a statement defines, or sets a member of.
+fn subject(statement: &Node) -> &str {
+    let target = statement.part(0);
+    match statement.kind {
+        Kind::Function | Kind::Type => &statement.text,
+        _ if target.kind == Kind::Member => target.receiver().name(),
+        _ => target.name(),
     }
 }
 
