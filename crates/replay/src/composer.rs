@@ -25,11 +25,13 @@ struct Composer<'a> {
     /// The greatest need of any file.
     need: Need,
     reached: BTreeSet<String>,
+    /// Those of them whose helpers other files may use.
+    used: BTreeSet<String>,
 }
 
 pub(crate) fn compose(moves: &Moves, layout: &Layout) -> Option<Replay> {
-    let (edits, bases, aside, need, reached) = Default::default();
-    let mut composer = Composer { moves, edits, bases, aside, need, reached };
+    let (edits, bases, aside, need, reached, used) = Default::default();
+    let mut composer = Composer { moves, edits, bases, aside, need, reached, used };
     let left_behind =
         layout.returning.iter().filter_map(|file| file.new.filter(|new| *new != file.replay));
     for path in
@@ -39,11 +41,12 @@ pub(crate) fn compose(moves: &Moves, layout: &Layout) -> Option<Replay> {
     }
     layout.added.iter().for_each(|path| composer.weigh_added(path, layout));
     layout.returning.iter().for_each(|file| composer.put_back(file));
+    let successors: BTreeSet<&str> = layout.returning.iter().filter_map(|it| it.new).collect();
     let grafts = graft(moves, |path| {
         moves.places.contains_key(path)
             || composer.edits.contains_key(path)
             || layout.needed.contains(path)
-            || layout.returning.iter().any(|it| it.new == Some(path))
+            || successors.contains(path)
     });
     grafts.hosts.into_iter().for_each(|host| composer.take_in(host));
     composer.put_back_doctests();
@@ -138,9 +141,7 @@ impl Composer<'_> {
 
     fn note(&mut self, path: &str, need: Need) {
         self.need = self.need.max(need);
-        if need == Need::Users && self.need != Need::Everything {
-            self.reached.extend(need::users(path, self.moves.after).into_iter().map(str::to_owned));
-        }
+        self.used.extend((need == Need::Users).then(|| path.to_owned()));
         if need != Need::Nothing {
             self.reached.insert(path.to_owned());
         }
@@ -151,6 +152,10 @@ impl Composer<'_> {
         let kept = moves.change.files.iter().filter_map(|file| file.before().zip(file.after()));
         for (from, to) in kept.filter(|(from, _)| !moves.places.contains_key(*from)) {
             self.bases.entry(to.to_owned()).or_insert(from.to_owned());
+        }
+        if self.need != Need::Everything {
+            self.reached
+                .extend(need::users(&self.used, moves.after).into_iter().map(str::to_owned));
         }
         self.shelve_neighbours();
         let Self { edits, bases, aside, need, reached, .. } = self;
@@ -167,18 +172,16 @@ impl Composer<'_> {
     /// Unchanged tests stop compiling too when a helper of theirs is set aside.
     fn shelve_neighbours(&mut self) {
         let after = self.moves.after;
-        let edited: BTreeSet<(Option<Language>, String)> = self
-            .aside
-            .files
-            .keys()
-            .map(|path| (Language::of_code(path), paths::folder(path).to_owned()))
-            .collect();
+        let mut edited: BTreeMap<Option<Language>, BTreeSet<&str>> = BTreeMap::new();
+        for path in self.aside.files.keys() {
+            edited.entry(Language::of_code(path)).or_default().insert(paths::folder(path));
+        }
         let is_near = |path: &&String| {
-            edited.iter().any(|(language, folder)| {
-                *language == Language::of_code(path)
-                    && (self.need == Need::Everything
-                        || self.reached.contains(*path)
-                        || *language == Some(Language::Go) && folder == paths::folder(path))
+            let language = Language::of_code(path);
+            edited.get(&language).is_some_and(|folders| {
+                self.need == Need::Everything
+                    || self.reached.contains(*path)
+                    || language == Some(Language::Go) && folders.contains(paths::folder(path))
             })
         };
         let mut shelved = Vec::new();

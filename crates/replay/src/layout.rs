@@ -31,12 +31,13 @@ pub(crate) fn lay_out<'a>(moves: &Moves<'a>) -> Layout<'a> {
     let for_tests = |side, path: &str| {
         role(path).is_for_tests() || rust::modules::is_declared_for_tests(moves, side, path)
     };
+    let carriers = Carriers::among(moves);
     let (mut returning, mut added) = (Vec::new(), Vec::new());
     for file in &moves.change.files {
         match file.before().filter(|path| for_tests(Side::Before, path)) {
             Some(base) => {
                 let new = file.after();
-                returning.push(Returning { base, replay: place(moves, base, new), new });
+                returning.push(Returning { base, replay: place(moves, &carriers, base, new), new });
             }
             // What was production code at the base may be what the base's tests need.
             None if matches!(file, FileChange::Edited(_)) => {}
@@ -59,24 +60,19 @@ fn holds_tests(moves: &Moves, path: &str) -> bool {
 }
 
 /// A file gets its base name back, and its base folder unless it has to stay with code that moved.
-fn place(moves: &Moves, base: &str, new: Option<&str>) -> String {
+fn place(moves: &Moves, carriers: &Carriers, base: &str, new: Option<&str>) -> String {
     match new {
         Some(new) if crate::listed::has_to_stay([base, new], [moves.before, moves.after]) => {
             new.to_owned()
         }
         Some(new) if paths::folder(new) == paths::folder(base) => base.to_owned(),
-        Some(new) if went_with_code(moves, base, new) => {
+        Some(new) if carriers.shifts.contains(&shift(paths::folder(base), paths::folder(new))) => {
             // A Rust module's file name may be all that says which module it is.
             let is_module_root = paths::stem(base) == "mod" || paths::stem(new) == "mod";
             paths::join(paths::folder(new), paths::name(if is_module_root { new } else { base }))
         }
         _ => {
-            let binds = |folder: &&str| {
-                let is_within = |from| paths::below(folder, &paths::module(from)).is_some();
-                moves
-                    .journeys()
-                    .any(|(from, to)| is_within(from) && takes_tests_along(moves, from, to))
-            };
+            let binds = |folder: &&str| carriers.folders.contains(*folder);
             let followed = |folder: &str| {
                 Some(paths::join(&moves.vacated(folder)?, paths::below(folder, base)?))
             };
@@ -85,14 +81,28 @@ fn place(moves: &Moves, base: &str, new: Option<&str>) -> String {
     }
 }
 
-fn went_with_code(moves: &Moves, base: &str, new: &str) -> bool {
-    let own = shift(paths::folder(base), paths::folder(new));
-    moves.journeys().any(|(from, to)| {
-        let is_alike = shift(paths::folder(from), paths::folder(to)) == own
-            || Language::of_code(from) == Some(Language::Rust)
-                && shift(&paths::module(from), &paths::module(to)) == own;
-        is_alike && takes_tests_along(moves, from, to)
-    })
+/// The moves of production code that take tests along.
+#[derive(Default)]
+struct Carriers {
+    shifts: BTreeSet<[String; 2]>,
+    /// All that the code was within.
+    folders: BTreeSet<String>,
+}
+
+impl Carriers {
+    fn among(moves: &Moves) -> Self {
+        let mut found = Self::default();
+        let journeys = BTreeSet::from_iter(moves.journeys()).into_iter();
+        for (from, to) in journeys.filter(|(from, to)| takes_tests_along(moves, from, to)) {
+            let module = paths::module(from);
+            found.shifts.insert(shift(paths::folder(from), paths::folder(to)));
+            if Language::of_code(from) == Some(Language::Rust) {
+                found.shifts.insert(shift(&module, &paths::module(to)));
+            }
+            found.folders.extend(paths::and_above(&module).map(str::to_owned));
+        }
+        found
+    }
 }
 
 /// The parts in which two folders differ: `src/a/x` and `src/b/x` differ as `test/a` and `test/b` do.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use truegreen_core::facts::{Audit, CodeChange, FileFacts, Rename, Symbol};
 use truegreen_core::{Change, FileChange, Files};
 
+use crate::adapt::Renamings;
 use crate::source::{Language, Source};
 use crate::{imports, paths};
 
@@ -22,9 +23,20 @@ pub(crate) struct Moves<'a> {
     pub(crate) after: &'a dyn Files,
     pub(crate) code: &'a CodeChange,
     pub(crate) renames: Vec<Rename>,
+    /// Their places, by the file that each symbol was in, and by the name that it had.
+    renames_by_file: HashMap<String, Vec<usize>>,
+    renames_by_name: HashMap<String, Vec<usize>>,
+    /// Where each changed file of the base is now.
+    fates: HashMap<&'a str, Option<&'a str>>,
+    /// Those files, by the last part of their module's name.
+    namesakes: HashMap<String, Vec<&'a str>>,
+    /// The first file that the change writes for each module.
+    written: BTreeMap<(Option<Language>, String), &'a str>,
     /// The replay path of each changed test file, by its base path.
     pub(crate) places: BTreeMap<String, String>,
     offers: RefCell<HashMap<(Side, String), Names>>,
+    vacancies: RefCell<HashMap<String, Option<String>>>,
+    pub(crate) renamings: RefCell<BTreeMap<Language, Rc<Renamings>>>,
 }
 
 type Names = Rc<BTreeSet<String>>;
@@ -49,8 +61,38 @@ impl<'a> Moves<'a> {
     ) -> Self {
         let mut renames = audit.renames.clone();
         renames.extend(moved_and_rewritten(code, &audit.renames));
-        let (places, offers) = Default::default();
-        Self { change, before, after, code, renames, places, offers }
+        let places = || renames.iter().enumerate();
+        let bases = || change.files.iter().filter_map(FileChange::before);
+        let written = change.files.iter().rev().filter_map(FileChange::after);
+        Self {
+            change,
+            before,
+            after,
+            code,
+            renames_by_file: grouped(places().map(|(at, it)| (it.old_path.clone(), at))),
+            renames_by_name: grouped(places().map(|(at, it)| (it.old_name.clone(), at))),
+            renames,
+            fates: change.files.iter().filter_map(|it| Some((it.before()?, it.after()))).collect(),
+            namesakes: grouped(bases().map(|it| (paths::name(&paths::module(it)).to_owned(), it))),
+            written: written.map(|path| (module_of(path), path)).collect(),
+            places: BTreeMap::new(),
+            offers: RefCell::default(),
+            vacancies: RefCell::default(),
+            renamings: RefCell::default(),
+        }
+    }
+
+    /// The changed files of the base whose module's name ends with this part.
+    pub(crate) fn changed_modules(&self, last_part: &str) -> &[&'a str] {
+        self.namesakes.get(last_part).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn renames_of(&self, name: &str) -> impl Iterator<Item = &Rename> + Clone + use<'_> {
+        self.renames_by_name.get(name).into_iter().flatten().map(|&at| &self.renames[at])
+    }
+
+    pub(crate) fn renames_from(&self, base: &str) -> impl Iterator<Item = &Rename> {
+        self.renames_by_file.get(base).into_iter().flatten().map(|&at| &self.renames[at])
     }
 
     pub(crate) fn files(&self, side: Side) -> &'a dyn Files {
@@ -69,22 +111,16 @@ impl<'a> Moves<'a> {
         if self.after.contains(base) {
             return Some(base);
         }
-        let module = paths::module(base);
-        let is_same_module = |path: &&str| {
-            Language::of_code(path) == Language::of_code(base) && paths::module(path) == module
-        };
-        let namesake = self.change.files.iter().filter_map(FileChange::after).find(is_same_module);
-        namesake.or_else(|| self.heir(base))
+        self.written.get(&module_of(base)).copied().or_else(|| self.heir(base))
     }
 
     /// The file that a base file was renamed to, or else that took most of its symbols.
     pub(crate) fn heir<'s>(&'s self, base: &'s str) -> Option<&'s str> {
-        let followed = self.change.follow(base);
+        let followed = self.fates.get(base).copied().flatten().unwrap_or(base);
         if self.after.contains(followed) {
             return Some(followed);
         }
-        let taken = self.renames.iter().filter(|rename| rename.old_path == base);
-        commonest(taken.map(|rename| rename.new_path.as_str()))
+        commonest(self.renames_from(base).map(|rename| rename.new_path.as_str()))
     }
 
     /// The production files and symbols that changed their place, as paths before and after.
@@ -99,6 +135,11 @@ impl<'a> Moves<'a> {
 
     /// Where a folder's production code went, if none of it is left there.
     pub(crate) fn vacated(&self, folder: &str) -> Option<String> {
+        let mut known = self.vacancies.borrow_mut();
+        known.entry(folder.to_owned()).or_insert_with(|| self.destination(folder)).clone()
+    }
+
+    fn destination(&self, folder: &str) -> Option<String> {
         let targets = self.journeys().filter_map(|(from, to)| {
             let is_module = Language::of_code(from) == Some(Language::Rust);
             if is_module && paths::module(from) == folder {
@@ -117,7 +158,9 @@ impl<'a> Moves<'a> {
             };
             is_within && is_production(path)
         };
-        (!self.after.paths().iter().any(stays)).then_some(target)
+        let all = self.after.paths();
+        let from_here = all[all.partition_point(|path| path.as_str() < folder)..].iter();
+        (!from_here.take_while(|path| path.starts_with(folder)).any(stays)).then_some(target)
     }
 
     pub(crate) fn offered(&self, side: Side, path: &str) -> Names {
@@ -129,8 +172,7 @@ impl<'a> Moves<'a> {
 
     /// What became of a name that was imported from a base file.
     pub(crate) fn find<'s>(&'s self, base: &'s str, name: &str) -> Whereabouts<'s> {
-        let is_changed = self.change.files.iter().any(|file| file.before() == Some(base));
-        if !is_changed || self.places.contains_key(base) {
+        if !self.fates.contains_key(base) || self.places.contains_key(base) {
             return Whereabouts::Same;
         }
         let now = self.file(base);
@@ -138,10 +180,8 @@ impl<'a> Moves<'a> {
         if offered.contains(name) {
             return Whereabouts::Same;
         }
-        let candidates = self.renames.iter().filter(|rename| {
-            rename.old_name == name
-                && rename.owner.is_none()
-                && Language::of_code(&rename.old_path) == Language::of_code(base)
+        let candidates = self.renames_of(name).filter(|rename| {
+            rename.owner.is_none() && Language::of_code(&rename.old_path) == Language::of_code(base)
         });
         let was_offered = self.offered(Side::Before, base).contains(name);
         let was_passed_on = |rename: &&Rename| was_offered && offered.contains(&rename.new_name);
@@ -155,6 +195,16 @@ impl<'a> Moves<'a> {
             None => Whereabouts::Same,
         }
     }
+}
+
+fn module_of(path: &str) -> (Option<Language>, String) {
+    (Language::of_code(path), paths::module(path))
+}
+
+fn grouped<T>(items: impl Iterator<Item = (String, T)>) -> HashMap<String, Vec<T>> {
+    let mut groups: HashMap<String, Vec<T>> = HashMap::new();
+    items.for_each(|(key, item)| groups.entry(key).or_default().push(item));
+    groups
 }
 
 fn is_production(path: &str) -> bool {
@@ -177,10 +227,10 @@ fn moved_and_rewritten(code: &CodeChange, known: &[Rename]) -> Vec<Rename> {
     }
     let left =
         code.files.iter().flat_map(|pair| only_in(pair.before.as_ref(), pair.after.as_ref()));
+    let known: BTreeSet<_> = known.iter().map(|it| (&*it.old_name, &*it.old_path)).collect();
     let followed = |(name, from): (&str, &str)| {
         let [to] = arrivals.get(name)?[..] else { return None };
-        let is_known =
-            known.iter().any(|rename| rename.old_name == name && rename.old_path == from);
+        let is_known = known.contains(&(name, from));
         (!is_known && Language::of_code(from) == Language::of_code(to)).then(|| Rename {
             old_name: name.to_owned(),
             new_name: name.to_owned(),

@@ -1,9 +1,7 @@
 //! Project paths as imports and manifests relate them.
 
-use std::iter::successors;
-
 use truegreen_core::Files;
-pub(crate) use truegreen_core::paths::{extension, folder, join, name};
+pub(crate) use truegreen_core::paths::{and_above, extension, folder, join, name};
 
 pub(crate) fn stem(path: &str) -> &str {
     name(path).rsplit_once('.').map_or(name(path), |(stem, _)| stem)
@@ -11,7 +9,7 @@ pub(crate) fn stem(path: &str) -> &str {
 
 /// The folders above a path, from the innermost to the root.
 pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    successors(Some(folder(path)), |above| (!above.is_empty()).then(|| folder(above)))
+    and_above(folder(path))
 }
 
 /// The nearest folder above a path that holds a file of this name.

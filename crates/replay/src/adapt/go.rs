@@ -88,10 +88,8 @@ fn follow_import(
 fn departure(moves: &Moves, folder: &str, name: &str) -> Option<Rename> {
     let leaves =
         |from: &str, to: &str| paths::folder(from) == folder && paths::folder(to) != folder;
-    let alone = moves
-        .renames
-        .iter()
-        .find(|it| it.old_name == name && it.owner.is_none() && leaves(&it.old_path, &it.new_path));
+    let alone =
+        moves.renames_of(name).find(|it| it.owner.is_none() && leaves(&it.old_path, &it.new_path));
     let with_its_file = || {
         moves.code.files.iter().find_map(|pair| {
             let (was, is) = pair

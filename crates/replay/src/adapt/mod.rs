@@ -8,6 +8,8 @@ mod namespaces;
 mod python;
 mod rust;
 
+pub(crate) use names::Renamings;
+
 use crate::moves::Moves;
 use crate::source::{Language, Source};
 use crate::splice::Splices;

@@ -3,8 +3,9 @@
 //! Without types, a name alone cannot say which symbol it means. So where the new version of the
 //! file still uses an old name, only the uses that it spells with the new name are renamed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
+use std::rc::Rc;
 
 use tree_sitter::Node;
 use truegreen_core::facts::{FileFacts, Rename, Symbol, Test, TestKind};
@@ -41,18 +42,41 @@ enum Position {
 /// How a name is used, the name before its dot or `::`, and the name itself.
 type Usage<'a> = (Position, &'a str, &'a str);
 
-struct Renaming<'a> {
-    old: &'a str,
-    new: &'a str,
+/// By the old name.
+#[derive(Default)]
+pub(crate) struct Renamings(HashMap<String, Vec<Renaming>>);
+
+struct Renaming {
+    new: String,
     kind: Kind,
     /// The type that a member belongs to, as named now.
-    owner: Option<&'a str>,
+    owner: Option<String>,
+}
+
+impl Renamings {
+    fn add(&mut self, old: &str, new: &str, kind: Kind, owner: Option<String>) {
+        let renaming = Renaming { new: new.to_owned(), kind, owner };
+        self.0.entry(old.to_owned()).or_default().push(renaming);
+    }
+
+    fn of(&self, old: &str) -> &[Renaming] {
+        self.0.get(old).map_or(&[], Vec::as_slice)
+    }
+
+    fn now<'a>(&'a self, name: &'a str) -> &'a str {
+        self.of(name).first().map_or(name, |renaming| &renaming.new)
+    }
 }
 
 pub(super) fn rename(adapter: &Adapter, source: &Source) -> Splices {
     let mut splices = Splices::default();
-    let renamings = renamings(adapter.moves, source.language);
-    if !renamings.iter().any(|it| source.text.contains(it.old)) {
+    let renamings = Rc::clone(
+        (adapter.moves.renamings.borrow_mut().entry(source.language))
+            .or_insert_with(|| Rc::new(renamings(adapter.moves, source.language))),
+    );
+    if renamings.0.is_empty()
+        || usages(source).all(|(.., (.., name))| renamings.of(name).is_empty())
+    {
         return splices;
     }
     let later: HashSet<Usage> =
@@ -64,26 +88,28 @@ pub(super) fn rename(adapter: &Adapter, source: &Source) -> Splices {
     let is_imported =
         |name: &str| bindings.iter().any(|it| it.local.rsplit('.').next() == Some(name));
     let tests = analyse(adapter.base, &source.text).map(|facts| facts.tests).unwrap_or_default();
-    for (node, range, (position, receiver, name)) in usages(source) {
-        let applies = |&&Renaming { old, new, kind, owner }: &&Renaming| {
-            if old != name || !fits(source.language, kind, position) {
+    for (node, range, (position, receiver, old)) in usages(source) {
+        let applies = |&&Renaming { ref new, kind, ref owner }: &&Renaming| {
+            if !fits(source.language, kind, position) {
                 return false;
             }
-            let now = renamings.iter().find(|it| it.old == receiver).map_or(receiver, |it| it.new);
+            let now = renamings.now(receiver);
             let is_foreign = match (kind, position) {
                 (Kind::Slot, _) => true,
                 (Kind::TopLevel, Position::Member) => !is_imported(receiver),
-                (Kind::Member, Position::Path) => owner != Some(now) && receiver != "Self",
+                (Kind::Member, Position::Path) => {
+                    owner.as_deref() != Some(now) && receiver != "Self"
+                }
                 _ => false,
             };
             let is_spelled =
                 |name| [receiver, now].iter().any(|it| later.contains(&(position, it, name)));
             !is_foreign && !still_used.contains(&(position, old))
-                || is_spelled(new) && !is_spelled(old)
+                || is_spelled(new.as_str()) && !is_spelled(old)
         };
-        let Some(renaming) = renamings.iter().find(applies) else { continue };
-        if !(names_a_test(node, name, &tests) || position == Position::Bare && is_alias(name)) {
-            splices.replace(range, renaming.new);
+        let Some(renaming) = renamings.of(old).iter().find(applies) else { continue };
+        if !(names_a_test(node, old, &tests) || position == Position::Bare && is_alias(old)) {
+            splices.replace(range, &renaming.new);
         }
     }
     splices
@@ -181,7 +207,7 @@ fn is_method(name: Node) -> bool {
 }
 
 /// Old names that the changed production code no longer declares, with their new ones.
-fn renamings<'a>(moves: &'a Moves, language: Language) -> Vec<Renaming<'a>> {
+fn renamings(moves: &Moves, language: Language) -> Renamings {
     let speaks = |path: &str| Language::of_code(path) == Some(language);
     let symbols =
         moves.code.after().filter(|file| speaks(&file.path)).flat_map(|file| &file.symbols);
@@ -194,24 +220,20 @@ fn renamings<'a>(moves: &'a Moves, language: Language) -> Vec<Renaming<'a>> {
             && rename.old_name != rename.new_name
             && !declared.contains(&(&*rename.old_name, rename.owner.is_some()))
     });
-    let renaming = |it: &'a Rename| {
-        let kind = if it.owner.is_some() { Kind::Member } else { Kind::TopLevel };
-        Renaming { old: &it.old_name, new: &it.new_name, kind, owner: it.owner.as_deref() }
-    };
-    let mut found: Vec<Renaming> = renamed.map(renaming).collect();
+    let mut found = Renamings::default();
+    for Rename { old_name, new_name, owner, .. } in renamed {
+        let kind = if owner.is_some() { Kind::Member } else { Kind::TopLevel };
+        found.add(old_name, new_name, kind, owner.clone());
+    }
     for pair in &moves.code.files {
         let Some((was, is)) = pair.before.as_ref().zip(pair.after.as_ref()) else { continue };
         let now = slots(is);
         for (owner, old) in slots(was).into_iter().filter(|_| speaks(&was.path)) {
-            let owner = found.iter().find(|it| it.old == owner).map_or(owner, |it| it.new);
-            let Some(new) = now.get(owner).filter(|new| new.len() == old.len()) else { continue };
+            let Some(new) = now.get(found.now(owner)).filter(|new| new.len() == old.len()) else {
+                continue;
+            };
             let swapped = old.iter().zip(new).filter(|(a, b)| !new.contains(a) && !old.contains(b));
-            found.extend(swapped.map(|(old, new)| Renaming {
-                old,
-                new,
-                kind: Kind::Slot,
-                owner: None,
-            }));
+            swapped.for_each(|(old, new)| found.add(old, new, Kind::Slot, None));
         }
     }
     found

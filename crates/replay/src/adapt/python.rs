@@ -156,7 +156,7 @@ fn patch_target(adapter: &Adapter, target: &str) -> Option<String> {
     let (module, file, rest) = split(adapter, target)?;
     // A name is patched where it is used, and its user may be what moved.
     let later = adapter.successor.map_or("", |successor| &successor.text);
-    let heirs = adapter.moves.renames.iter().filter(|rename| rename.old_path == file);
+    let heirs = adapter.moves.renames_from(&file);
     let mut in_heirs = heirs.map(|rename| format!("{}.{rest}", dotted(adapter, &rename.new_path)));
     if let Some(moved) =
         in_heirs.find(|moved| !rest.is_empty() && later.contains(moved) && !later.contains(target))
@@ -188,7 +188,7 @@ fn resolve(adapter: &Adapter, module: &str) -> Option<String> {
         return candidates.into_iter().find(|path| before.contains(path));
     }
     let end = module.replace('.', "/");
-    let changed = adapter.moves.change.files.iter().filter_map(|file| file.before());
+    let changed = adapter.moves.changed_modules(paths::name(&end)).iter().copied();
     let named = changed.filter(|path| path.ends_with(".py")).filter_map(|path| {
         let whole = paths::module(path);
         let root =

@@ -1,6 +1,6 @@
 //! Whether a file only gained whole tests, so that its old ones run exactly as they did.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -8,7 +8,7 @@ use truegreen_core::facts::{SilenceKind, Test, TestKind};
 use truegreen_syntax::analyse;
 
 use crate::imports;
-use crate::source::{Item, Language, Source, covers, is, is_string, items, walk, walk_into};
+use crate::source::{Item, Language, Source, Stretches, is, is_string, items, walk, walk_into};
 use crate::splice::Splices;
 
 const CONTAINERS: &str = "module program source_file compilation_unit block statement_block \
@@ -47,32 +47,31 @@ fn added_items(
     words: &BTreeSet<&str>,
 ) -> Vec<Range<usize>> {
     let code = now.iter().filter(|test| test.kind == TestKind::Code);
-    let (kept, new): (Vec<&Test>, Vec<&Test>) =
-        code.partition(|test| was.iter().any(|it| it.names == test.names));
-    let within_kept =
-        |node: Node| kept.iter().any(|test| covers(&test.span.bytes(), &node.byte_range()));
+    let known: HashSet<&Vec<String>> = was.iter().map(|test| &test.names).collect();
+    let (kept, new): (Vec<&Test>, Vec<&Test>) = code.partition(|test| known.contains(&test.names));
+    let bodies = Stretches::new(kept.iter().map(|test| test.span.bytes()));
+    let within_kept = |node: Node| bodies.any_around(&node.byte_range());
+    let last_byte = |test: &&Test| test.span.end.saturating_sub(1)..test.span.end;
+    let [kept, new] = [kept, new].map(|tests| Stretches::new(tests.iter().map(last_byte)));
     let containers = walk_into(source.root(), |node| node == source.root() || !within_kept(node));
     let containers = containers
         .filter(|node| is(*node, CONTAINERS) && (*node == source.root() || !within_kept(*node)));
     let is_added = |item: &Item| {
         let range = item.range();
-        let holds = |tests: &[&Test]| {
-            tests.iter().any(|test| range.contains(&test.span.end.saturating_sub(1)))
-        };
         // The file of such a module is weighed by itself.
         let declares_module = is(item.node, "mod_item")
             && source.text[range.clone()].ends_with(';')
             && !source.text[range.clone()].contains("macro_use");
-        (holds(&new) || declares_module)
-            && !holds(&kept)
+        (new.any_within(&range) || declares_module)
+            && !kept.any_within(&range)
             && imports::declared(source, item.node).iter().all(|name| !words.contains(&**name))
     };
     containers.flat_map(items).filter(is_added).map(|item| item.range()).collect()
 }
 
 fn bindings(source: &Source, without: &[Range<usize>]) -> BTreeSet<[String; 3]> {
-    let counts =
-        |it: &imports::Binding| !without.iter().any(|range| covers(range, &it.node.byte_range()));
+    let without = Stretches::new(without.iter().cloned());
+    let counts = |it: &imports::Binding| !without.any_around(&it.node.byte_range());
     imports::bindings(source)
         .into_iter()
         .filter(counts)
@@ -89,8 +88,9 @@ fn skeleton(source: &Source, added: &[Range<usize>]) -> (Vec<String>, Vec<String
     };
     let cut: Vec<Range<usize>> =
         imports.filter(|range| !mark(range)).chain(added.iter().cloned()).collect();
+    let left_out = Stretches::new(cut.iter().cloned());
     let strings = walk(source.root())
-        .filter(|node| is_string(*node) && !cut.iter().any(|it| covers(it, &node.byte_range())));
+        .filter(|node| is_string(*node) && !left_out.any_around(&node.byte_range()));
     let strings = strings.map(|node| source.quote(node).replace("\r\n", "\n")).collect();
     let mut splices = Splices::default();
     cut.into_iter().for_each(|range| splices.blank(range));

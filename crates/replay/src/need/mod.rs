@@ -4,13 +4,14 @@
 
 mod additions;
 mod effects;
+mod users;
 
 pub(crate) use additions::only_gains_tests;
-use truegreen_core::Files;
 use truegreen_core::facts::Role;
 use truegreen_syntax::{analyse, role};
+pub(crate) use users::users;
 
-use crate::source::{Language, Source, covers, items};
+use crate::source::{Language, Source, Stretches, items};
 use crate::{imports, paths};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +62,7 @@ fn beyond_the_file(language: Language) -> Need {
 /// What a Go or Rust test file declares that other files can use.
 fn shared<'a>(path: &str, source: &'a Source) -> Vec<&'a str> {
     let tests = analyse(path, &source.text).map(|facts| facts.tests).unwrap_or_default();
+    let tests = Stretches::new(tests.iter().map(|test| test.span.bytes()));
     let is_shared = |node: &tree_sitter::Node| {
         let text = source.quote(*node);
         if source.language == Language::Rust {
@@ -69,7 +71,7 @@ fn shared<'a>(path: &str, source: &'a Source) -> Vec<&'a str> {
         }
         imports::read(source, *node).is_none()
             && node.kind() != "package_clause"
-            && !tests.iter().any(|test| covers(&node.byte_range(), &test.span.bytes()))
+            && !tests.any_within(&node.byte_range())
     };
     items(source.root())
         .into_iter()
@@ -77,40 +79,6 @@ fn shared<'a>(path: &str, source: &'a Source) -> Vec<&'a str> {
         .filter(is_shared)
         .map(|it| source.quote(it))
         .collect()
-}
-
-/// The test files that may use a test file's helpers: its Go package, or those that name it.
-/// An abstract class among them runs its tests only in its own users.
-pub(crate) fn users<'a>(path: &str, files: &'a dyn Files) -> Vec<&'a str> {
-    let inherits = matches!(Language::of_code(path), Some(Language::Java | Language::CSharp));
-    let (mut found, mut next) = (direct_users(path, files), 0);
-    while let Some(user) = found.get(next).filter(|_| inherits) {
-        let is_abstract = files.text(user).is_some_and(|text| text.contains("abstract "));
-        let mut further = if is_abstract { direct_users(user, files) } else { Vec::new() };
-        further.retain(|other| *other != path && !found.contains(other));
-        found.extend(further);
-        next += 1;
-    }
-    found
-}
-
-fn direct_users<'a>(path: &str, files: &'a dyn Files) -> Vec<&'a str> {
-    let language = Language::of_code(path);
-    let others = files
-        .paths()
-        .iter()
-        .filter(|it| *it != path && Language::of_code(it) == language && role(it) == Role::Test);
-    let uses = |other: &&String| match language {
-        Some(Language::Go) => paths::folder(other) == paths::folder(path),
-        _ => files.text(other).is_some_and(|text| {
-            let stem = paths::stem(path);
-            let is_word = |c: char| c.is_alphanumeric() || c == '_';
-            text.match_indices(stem).any(|(at, _)| {
-                !text[..at].ends_with(is_word) && !text[at + stem.len()..].starts_with(is_word)
-            })
-        }),
-    };
-    others.filter(uses).map(String::as_str).collect()
 }
 
 /// The test file that a snapshot is named after, if the convention is Jest's, Node's or syrupy's.

@@ -243,8 +243,7 @@ fn swap_docs<'a>(
     drafts: &mut BTreeMap<&'a str, Draft>,
 ) -> bool {
     let moves = adapter.moves;
-    let heirs =
-        moves.renames.iter().filter(|it| it.old_path == adapter.base).map(|it| &*it.new_path);
+    let heirs = moves.renames_from(adapter.base).map(|it| &*it.new_path);
     let mut places: Vec<(&str, Source)> = Vec::new();
     let mut all_placed = true;
     let documented: Vec<_> = docs::all(old)
