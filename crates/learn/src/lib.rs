@@ -11,6 +11,8 @@ mod disk;
 mod draft;
 mod error;
 mod front_matter;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod likeness;
 mod places;
 mod proposal;
