@@ -11,6 +11,8 @@ pub mod cover;
 mod desk;
 mod error;
 mod flow;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod github;
 mod markdown;
 mod permit;

@@ -42,7 +42,7 @@ pub(crate) fn read(text: &str, schema: &Value) -> Result<Reply, String> {
 }
 
 /// The whole text; else its fenced blocks; else the objects among its words.
-fn candidates(text: &str) -> Result<Vec<Value>, String> {
+pub(crate) fn candidates(text: &str) -> Result<Vec<Value>, String> {
     if let Ok(whole) = serde_json::from_str(text) {
         return Ok(vec![whole]);
     }
