@@ -1,8 +1,6 @@
 //! What the commands print, and what they exit with.
 
-use serde_json::Value;
-
-use crate::harness::{Project, repository};
+use crate::harness::Project;
 use crate::samples::{one_step, shell_project};
 
 /// Times and commits vary from run to run.
@@ -188,33 +186,4 @@ fn the_demo_is_a_real_check_and_leaves_nothing() {
 #[test]
 fn completions_name_the_commands() {
     Project::folder(&[]).run("completions bash").says("--dry-run");
-}
-
-#[test]
-fn the_published_schemas_are_current_and_fit_real_output() {
-    let project = shell_project();
-    let setting_up =
-        [("init", "init"), ("baseline", "baseline"), ("baseline-update", "baseline update")];
-    let judging = [
-        ("verdict", "check"),
-        ("plan", "check --dry-run"),
-        ("ask", "ask did we break anything"),
-        ("mutate", "mutate"),
-        ("error", "check --tier none"),
-    ];
-    for (name, command) in setting_up.into_iter().chain(judging) {
-        if name == "verdict" {
-            project.write("src/tax", "20");
-        }
-        let file = repository().join(format!("schemas/{name}.json"));
-        let published: Value =
-            serde_json::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap();
-        assert!(
-            project.run(&format!("schema {name}")).json == published,
-            "run: truegreen schema {name} > {}",
-            file.display()
-        );
-        jsonschema::validate(&published, &project.json(command).json).unwrap();
-        assert!(!jsonschema::is_valid(&published, &serde_json::json!({"schema": 1})));
-    }
 }

@@ -15,6 +15,8 @@ use crate::harness::{Project, Ran, repository, skip, tools};
 
 pub(crate) const TOKEN: &str = "token-that-only-the-fake-knows";
 
+const DESCRIPTION: &str = "openapi/api.github.com.json";
+
 /// For `GITHUB_CLIENT_ID`.
 pub(crate) const APP: &str = "fake-app";
 
@@ -63,12 +65,13 @@ impl FakeGitHub {
         Some((project.with_env("GITHUB_API_URL", github.api()), github))
     }
 
+    /// If not, the test is marked as skipped.
+    pub(crate) fn is_installed() -> bool {
+        tools().join(DESCRIPTION).is_file() || skip("GitHub's OpenAPI description is not installed")
+    }
+
     fn start(project: &Project) -> Option<Self> {
-        let description = tools().join("openapi/api.github.com.json");
-        if !description.is_file() {
-            skip("GitHub's OpenAPI description is not installed");
-            return None;
-        }
+        let description = Self::is_installed().then(|| tools().join(DESCRIPTION))?;
         let bare = project.outside("hub/shop.git");
         let mut command = project.command("python3");
         command.current_dir(repository().join("testdata")).args(["-B", "-m", "fake_github"]);

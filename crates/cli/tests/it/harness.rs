@@ -31,6 +31,11 @@ pub(crate) fn is_all_wanted() -> bool {
     std::env::var_os("TRUEGREEN_TEST_ALL").is_some() || say_skipped("it needs `scripts/test --all`")
 }
 
+/// Whether `scripts/refresh` is running, so that generated files are written instead of compared.
+pub(crate) fn is_refreshing() -> bool {
+    std::env::var_os("TRUEGREEN_REFRESH").is_some()
+}
+
 pub(crate) fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
@@ -68,6 +73,8 @@ fn say_skipped(why: &str) -> bool {
 pub(crate) struct Project {
     outside: TempDir,
     pub root: PathBuf,
+    /// The truegreen that runs in it.
+    pub program: PathBuf,
     env: Vec<(String, String)>,
 }
 
@@ -79,7 +86,12 @@ impl Project {
         for folder in [&root, &outside.path().join("tmp"), &outside.path().join("home")] {
             std::fs::create_dir(folder).unwrap();
         }
-        let project = Self { outside, root, env: Vec::new() };
+        let project = Self {
+            outside,
+            root,
+            program: env!("CARGO_BIN_EXE_truegreen").into(),
+            env: Vec::new(),
+        };
         files.iter().for_each(|(path, text)| project.write(path, text));
         project
     }
@@ -94,6 +106,13 @@ impl Project {
     pub(crate) fn with_env(mut self, name: &str, value: impl AsRef<Path>) -> Self {
         self.env.push((name.to_owned(), value.as_ref().to_str().unwrap().to_owned()));
         self
+    }
+
+    /// With the program on PATH under its own name, as it is once installed.
+    pub(crate) fn with_truegreen_on_path(self) -> Self {
+        let path = self
+            .sh(r#"mkdir ../bin; ln -s "$TRUEGREEN" ../bin/truegreen; echo "$OUTSIDE/bin:$PATH""#);
+        self.with_env("PATH", path)
     }
 
     pub(crate) fn with_node_modules(self) -> Self {
@@ -158,7 +177,7 @@ impl Project {
             .env("GOCACHE", tools().join("go-cache"))
             .env("CGO_ENABLED", "0")
             .env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("TRUEGREEN", env!("CARGO_BIN_EXE_truegreen")).envs(self.env.iter().cloned());
+        command.env("TRUEGREEN", &self.program).envs(self.env.iter().cloned());
         command
     }
 
@@ -175,7 +194,7 @@ impl Project {
     }
 
     pub(crate) fn truegreen(&self, arguments: &str) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_truegreen"));
+        let mut command = self.command(self.program.to_str().unwrap());
         command.args(arguments.split_whitespace());
         command
     }

@@ -28,7 +28,7 @@ fn answer_of(child: Child) -> Ran {
 }
 
 #[track_caller]
-fn hook(project: &Project, arguments: &str, payload: &Value) -> Ran {
+pub(crate) fn hook(project: &Project, arguments: &str, payload: &Value) -> Ran {
     answer_of(spawn(project, arguments, payload.to_string().as_bytes()))
 }
 

@@ -10,6 +10,7 @@ mod base;
 mod changed_coverage;
 mod ci;
 mod command_line;
+mod compatibility;
 mod complexity;
 mod config;
 mod coverage;

@@ -1,6 +1,6 @@
 //! The MCP server, through its standard input and output.
 
-mod client;
+pub(crate) mod client;
 mod flows;
 mod forms;
 mod learn;

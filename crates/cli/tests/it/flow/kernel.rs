@@ -151,11 +151,10 @@ fn an_answer_that_cannot_be_read_costs_no_chance() {
 }
 
 #[test]
-fn the_published_schema_is_current_and_fits_every_state() {
+fn the_published_schema_fits_every_state() {
     let project = changed("true");
     let published = std::fs::read_to_string(repository().join("schemas/flow.json")).unwrap();
     let published = serde_json::from_str(&published).unwrap();
-    assert!(project.run("schema flow").json == published, "run: truegreen schema flow");
     let steps = ["refine", "abort", "review", "answer {\"findings\":[]}"];
     for (step, state) in steps.into_iter().zip(["waiting", "aborted", "waiting", "success"]) {
         let ran = project.json(&format!("flow {step}"));

@@ -12,7 +12,7 @@ use crate::harness::{Project, Ran};
 pub(super) const WITH_HANDSHAKE: &str = "2025-11-25";
 pub(super) const WITHOUT_HANDSHAKE: &str = "2026-07-28";
 
-pub(super) struct Client {
+pub(crate) struct Client {
     pub server: Child,
     pub input: Option<ChildStdin>,
     pub tools: Vec<Value>,
@@ -24,7 +24,7 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub(super) fn new(project: &Project) -> Self {
+    pub(crate) fn new(project: &Project) -> Self {
         Self::speaking(project, WITH_HANDSHAKE, json!({}))
     }
 
