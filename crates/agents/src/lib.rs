@@ -5,6 +5,7 @@
 
 mod acp;
 mod command;
+mod platform;
 mod preset;
 mod process;
 #[cfg(test)]

@@ -7,14 +7,14 @@ use truegreen_core::decode;
 use truegreen_policy::settings::{Settings, USER_CONFIG_FILE};
 use truegreen_policy::{CONFIG_FILE, Config, ConfigError, MOST_CONFIG_BYTES};
 use truegreen_system::Project;
+use truegreen_system::platform::user;
 
 use crate::{Engine, Error, Result, variable};
 
 /// Where the user's own config is looked for.
 pub fn user_config_path() -> Option<PathBuf> {
-    let usual = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
     let named = variable("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(named.or_else(|| Some(std::env::home_dir()?.join(usual)))?.join(USER_CONFIG_FILE))
+    Some(named.or_else(user::config_folder)?.join(USER_CONFIG_FILE))
 }
 
 /// What the user's own config says, with no word from any project.

@@ -8,6 +8,7 @@ mod device;
 mod endpoints;
 mod error;
 mod http;
+mod platform;
 mod remote;
 mod retry;
 mod server;

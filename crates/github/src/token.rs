@@ -1,11 +1,9 @@
 //! Finds a token: in the environment, from `gh`, or by the device flow, whose token is kept.
 
-use std::fs::DirBuilder;
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result, Server, Surroundings, device, setting};
+use crate::{Error, Result, Server, Surroundings, device, platform, setting};
 
 const VARIABLES: [&str; 3] = ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_PAT"];
 const ENTERPRISE_VARIABLES: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
@@ -65,7 +63,7 @@ fn file(server: &Server, around: &dyn Surroundings) -> Option<PathBuf> {
 /// A temporary file is private from its first byte, and keeps that mode when it is renamed.
 fn keep(secret: &str, file: &Path) -> io::Result<()> {
     let folder = file.parent().expect("the file is in the token folder");
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    platform::private_folders().recursive(true).create(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(secret.as_bytes())?;
     draft.persist(file)?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use truegreen_engine::{Engine, state_home, user_config_path};
 use truegreen_learn::{Error, Ignored, Kind, Library, Places, Records, Result, Scope};
+use truegreen_system::platform::names;
 
 /// For the project that `folder` is in.
 pub fn library(folder: &Path) -> Result<Library> {
@@ -12,10 +13,10 @@ pub fn library(folder: &Path) -> Result<Library> {
         Error { kind, message: error.to_string(), hint: error.hint().to_owned() }
     })?;
     let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or_else(no_home)?;
-    let home = home.canonicalize().unwrap_or(home);
+    let home = names::canonical(&home).unwrap_or(home);
     let variable =
         |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let places = Places::new(&fs_err::canonicalize(folder)?, &home, variable);
+    let places = Places::new(&names::canonical(folder)?, &home, variable);
     Ok(Library::new(places, settings.learn, records().ok_or_else(no_home)?))
 }
 

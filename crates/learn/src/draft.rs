@@ -1,12 +1,12 @@
 //! A skill as a model drafted it, and what no draft may hold.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 use truegreen_core::plain;
 use truegreen_secrets as secrets;
+use truegreen_system::platform::{modes, names};
 
 use crate::front_matter::{Document, SKILL_FILE};
 use crate::{Error, Kind, Records, Result, disk};
@@ -51,10 +51,10 @@ impl Draft {
                 false => disk::text(&folder.join(&path)),
             };
             let text = text.map_err(|why| invalid(&format!("{path} {why}")))?;
-            let is_executable = metadata.permissions().mode() & 0o100 != 0 && path != SKILL_FILE;
+            let is_executable = modes::is_executable(&metadata) && path != SKILL_FILE;
             files.insert(path, File { text, is_executable });
         }
-        let folder = fs_err::canonicalize(folder)?;
+        let folder = names::canonical(folder)?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, files })
     }
@@ -106,9 +106,9 @@ impl Draft {
     pub(crate) fn document(&self) -> Result<Document> {
         require_few(self.files.len())?;
         for (path, File { text, .. }) in &self.files {
-            let is_plain = |part: &str| {
-                matches!(Path::new(part).components().next(), Some(Component::Normal(_)))
-            };
+            // On Windows, a backslash or a drive would make more of it than one name.
+            let is_plain =
+                |part: &str| Path::new(part).components().eq([Component::Normal(part.as_ref())]);
             let is_folder =
                 || self.files.keys().any(|other| other.starts_with(&format!("{path}/")));
             let why = if !path.split('/').all(is_plain)

@@ -166,7 +166,7 @@ pub(crate) fn file_stamp(file: &Path) -> String {
     let found = file.metadata().ok();
     format!(
         "{:?} {:?}",
-        file.canonicalize().ok(),
+        dunce::canonicalize(file).ok(),
         found.map(|found| (found.len(), found.modified().ok()))
     )
 }

@@ -70,7 +70,8 @@ pub(crate) fn ask(
         let answer = converse(transport, &session, &mut running).await;
         answer.map_err(|trouble| excess.get().map_or(trouble, |excess| crashed(excess).into()))
     });
-    drop(runtime);
+    // On Windows a read of a pipe cannot be called off, so it is not waited for.
+    runtime.shutdown_background();
 
     let finished = running.finish_within(TIME_TO_EXIT).map_err(crashed)?;
     let answer = answer.map_err(|trouble| match (trouble, finished.exit_code) {

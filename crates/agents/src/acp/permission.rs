@@ -9,6 +9,7 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionResponse, SelectedPermissionOutcome, ToolCallUpdateFields, ToolKind,
 };
 use truegreen_flows::Turn;
+use truegreen_system::platform::names;
 
 use super::updates::Updates;
 
@@ -19,7 +20,7 @@ pub(super) struct Leave {
 
 impl Leave {
     pub(super) fn of(turn: &Turn<'_>) -> Self {
-        let folder = turn.folder.canonicalize().unwrap_or_else(|_| turn.folder.to_owned());
+        let folder = names::canonical(turn.folder).unwrap_or_else(|_| turn.folder.to_owned());
         Self { folder, may_write: turn.may_write }
     }
 
@@ -66,7 +67,7 @@ impl Leave {
     /// Through the links of as much of the path as exists.
     fn holds(&self, path: &Path) -> bool {
         let path = self.folder.join(path);
-        let found = path.ancestors().find_map(|part| Some((part.canonicalize().ok()?, part)));
+        let found = path.ancestors().find_map(|part| Some((names::canonical(part).ok()?, part)));
         found.is_some_and(|(real, part)| {
             let mut rest = path.components().skip(part.components().count());
             real.starts_with(&self.folder) && rest.all(|name| name != Component::ParentDir)

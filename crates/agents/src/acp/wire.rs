@@ -4,7 +4,6 @@ use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::sync::{Arc, OnceLock};
 
 use agent_client_protocol::{ByteStreams, Client, ConnectTo};
-use tokio::net::unix::pipe::{Receiver, Sender};
 use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
 
 const MOST_MESSAGE_BYTES: u64 = 64 << 20;
@@ -26,9 +25,8 @@ pub(super) fn connect(
             _ = found.set(why);
         }
     });
-    let outgoing = Sender::from_owned_fd(input.into())?.compat_write();
-    let incoming = Receiver::from_owned_fd(messages.into())?.compat();
-    Ok((ByteStreams::new(outgoing, incoming), excess))
+    let (outgoing, incoming) = crate::platform::asynchronous(input, messages)?;
+    Ok((ByteStreams::new(outgoing.compat_write(), incoming.compat()), excess))
 }
 
 /// Leaves out what is no message, such as a launcher's banner, and stops at the first excess.

@@ -18,6 +18,7 @@ pub(crate) use lock::{has_started_this, lock_for_check, queue};
 pub(crate) use nesting::Within;
 pub use report::{Report, Status};
 use truegreen_core::Profile;
+use truegreen_system::platform::names;
 use truegreen_system::{Git, process};
 
 use crate::{Error, Result};
@@ -50,7 +51,7 @@ impl Gate {
         if !folder.is_dir() {
             return Err(truegreen_system::Error::NoFolder(folder.to_owned()).into());
         }
-        let folder = fs_err::canonicalize(folder)?;
+        let folder = names::canonical(folder)?;
         let git = Git::discover(&folder)?.ok_or_else(|| {
             let message = format!("{} is not in a Git repository", folder.display());
             Error::usage(message, "name one with --repo")

@@ -2,9 +2,8 @@
 
 use std::fs::{File, Metadata};
 use std::io::Read;
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 
+use same_file::Handle;
 use serde_json::{Map, Value};
 use truegreen_core::{SCHEMA, Verdict, decode};
 use truegreen_system::{Project, os_path};
@@ -13,17 +12,13 @@ use crate::Result;
 
 /// Keeps the untracked files that truegreen printed, or is about to, out of the working tree.
 pub(crate) fn set_aside(project: &Project) -> Result<()> {
-    let identity = |found: Metadata| (found.dev(), found.ino());
-    let (out, err) = (std::io::stdout(), std::io::stderr());
-    let streams = [out.as_fd(), err.as_fd()]
-        .map(|stream| File::from(stream.try_clone_to_owned().ok()?).metadata().ok().map(identity));
+    let streams = [Handle::stdout().ok(), Handle::stderr().ok()];
+    let is_stream = |file| Handle::from_path(file).is_ok_and(|it| streams.contains(&Some(it)));
     let is_output = |path: &str| {
         let file = os_path(project.root(), path);
         match file.symlink_metadata().ok().filter(Metadata::is_file) {
             // A shell makes a file before the command that fills it starts.
-            Some(found) if found.len() == 0 => {
-                path.ends_with(".json") || streams.contains(&Some(identity(found)))
-            }
+            Some(found) if found.len() == 0 => path.ends_with(".json") || is_stream(file),
             Some(_) => File::open(file).is_ok_and(is_printed),
             None => false,
         }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use truegreen_core::{Files, decode};
-use truegreen_system::{Content, Difference, Entry, Mode, Snapshot, Vault, os_path};
+use truegreen_system::{Content, Difference, Entry, Mode, Snapshot, Vault, link_target, os_path};
 
 use super::audit::{MOST_FILE_BYTES, MOST_FILES};
 use crate::{Error, Result};
@@ -108,7 +107,7 @@ pub(super) fn written(changes: &[Difference]) -> impl Iterator<Item = (&str, &Co
 fn read(file: &Path, mode: Mode) -> Result<Content> {
     let mut bytes = Vec::new();
     match mode {
-        Mode::Symlink => bytes = fs_err::read_link(file)?.into_os_string().into_vec(),
+        Mode::Symlink => bytes = link_target(file)?,
         _ => {
             _ = fs_err::File::open(file)?
                 .take(MOST_FILE_BYTES as u64 + 1)

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use fs_err::os::unix::fs::symlink;
 use truegreen_core::{Files, paths};
 use truegreen_system::os_path;
+use truegreen_system::platform::links;
 
 use super::confinement::{expanded, named};
 use crate::Result;
@@ -27,7 +27,7 @@ pub(super) fn lend(
     let mut link = |original: PathBuf, place: PathBuf| -> Result<()> {
         if original.exists() && place.symlink_metadata().is_err() {
             place.parent().map(fs_err::create_dir_all).transpose()?;
-            symlink(&original, place)?;
+            links::create(&original, place)?;
             lent.push(original);
         }
         Ok(())
@@ -51,7 +51,7 @@ pub(super) fn lend(
             fs_err::create_dir(&place)?;
             for name in packages.flatten().map(|package| package.file_name()) {
                 if name == ".bin" || !name.as_encoded_bytes().starts_with(b".") {
-                    symlink(original.join(&name), place.join(name))?;
+                    links::create(original.join(&name), place.join(name))?;
                 }
             }
             shelves.push(original);

@@ -62,7 +62,7 @@ pub(super) fn for_everyone(edit: &Edit, frozen: &[String]) -> Option<Ruling> {
     let leads_out = |link: &Content| {
         let target = String::from_utf8_lossy(&link.bytes);
         let first = join(folder(path), &target).split('/').next().map(str::to_owned);
-        target.starts_with('/') || matches!(first.as_deref(), Some(".." | ".git"))
+        std::path::Path::new(&*target).has_root() || matches!(first.as_deref(), Some(".." | ".git"))
     };
     let link = edit.after.as_ref().filter(|after| after.mode == Mode::Symlink);
     Some(undo(match () {

@@ -15,7 +15,7 @@ pub(super) fn body(plan: &Plan, verdict: &Verdict, commit: &str) -> String {
         let mut text: String = spec.summary.chars().take(MOST_SUMMARY_CHARACTERS).collect();
         text.extend((text.len() < spec.summary.len()).then_some('…'));
         // The path of a spec outside the project says nothing to others, and too much about the machine.
-        let path = spec.path.as_deref().filter(|path| !path.starts_with('/'));
+        let path = spec.path.as_deref().filter(|path| !std::path::Path::new(path).has_root());
         let source = path.map(|path| format!("Spec: {}\n\n", code(path))).unwrap_or_default();
         format!("## Summary\n\n{}\n\n{source}", prose(&text))
     });

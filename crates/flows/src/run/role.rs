@@ -1,7 +1,6 @@
 //! Tells a process that a run started for a role from any other.
 
-use std::path::PathBuf;
-
+use truegreen_system::platform::names;
 use truegreen_system::{Store, is_held, process};
 
 use super::saved::Lock;
@@ -19,8 +18,8 @@ pub(super) fn variables(role: Role, store: &Store) -> [(String, String); 2] {
 /// alone proves nothing, as some hosts load variables from a file that an agent can write.
 pub fn is_in_a_role() -> bool {
     let driver = || {
-        let lock = PathBuf::from(std::env::var_os(LOCK)?).canonicalize().ok()?;
-        let is_ours = lock.starts_with(truegreen_engine::state_home()?.canonicalize().ok()?);
+        let lock = names::canonical(std::env::var_os(LOCK)?).ok()?;
+        let is_ours = lock.starts_with(names::canonical(truegreen_engine::state_home()?).ok()?);
         (is_ours && is_held(&lock)).then(|| std::fs::read_to_string(lock).ok()?.parse().ok())?
     };
     driver().is_some_and(process::is_ancestor)

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use truegreen_system::platform::locks;
 use truegreen_system::{Checkpoint, Shelf, Store};
 
 use crate::prompts::Prompts;
@@ -116,10 +117,10 @@ pub(super) struct Lock {
 impl Lock {
     pub(super) fn take(store: &Store) -> Result<Self> {
         let path = Self::file(store);
-        let mut file = File::options().create(true).append(true).open(&path)?;
+        let mut file = File::options().create(true).write(true).truncate(false).open(&path)?;
         // Whoever only looks at the lock holds it for a moment.
         for _ in 0..10 {
-            match file.try_lock() {
+            match locks::try_take(&file) {
                 Ok(()) => {
                     file.set_len(0)?;
                     write!(file, "{}", std::process::id())?;

@@ -1,11 +1,14 @@
 //! A disposable home and project for one case, and a host that runs in them.
 
+use std::env::consts::EXE_SUFFIX;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use truegreen_learn::Places;
 use truegreen_system::Result;
+use truegreen_system::platform::names::{self, LIST_SEPARATOR};
+use truegreen_system::platform::{links, user};
 use truegreen_system::process::{self, Job};
 
 use super::cases::Case;
@@ -32,14 +35,14 @@ pub(super) struct Ran {
 impl<'a> Stage<'a> {
     pub(super) fn set(options: &'a Options, case: &Case) -> Result<Self> {
         let folder = TempDir::with_prefix("truegreen-eval-")?;
-        let top = fs_err::canonicalize(folder.path())?;
+        let top = names::canonical(folder.path())?;
         let working_folder = top.join("project").join(case.folder);
         for folder in
             ["home", "bin", "tmp"].map(|name| top.join(name)).iter().chain([&working_folder])
         {
             fs_err::create_dir_all(folder)?;
         }
-        fs_err::os::unix::fs::symlink(std::env::current_exe()?, top.join("bin/truegreen"))?;
+        links::create(std::env::current_exe()?, top.join(format!("bin/truegreen{EXE_SUFFIX}")))?;
         let stage = Self { options, _folder: folder, top, working_folder };
         stage.put("README.md", "A pretend project.\n")?;
         let shelf = if options.host == crate::Host::Claude { ".claude" } else { ".agents" };
@@ -79,7 +82,8 @@ impl<'a> Stage<'a> {
     /// Runs a shell line with an empty trace, and with no more of the environment than was named.
     pub(super) fn run(&self, line: &str, variables: &[(&str, &str)]) -> Result<Ran> {
         let path = |name: &str| self.top.join(name).to_string_lossy().into_owned();
-        let search_path = format!("{}:{}", path("bin"), std::env::var("PATH").unwrap_or_default());
+        let search_path =
+            format!("{}{LIST_SEPARATOR}{}", path("bin"), std::env::var("PATH").unwrap_or_default());
         let own = [
             ("HOME", path("home")),
             ("TMPDIR", path("tmp")),
@@ -96,7 +100,7 @@ impl<'a> Stage<'a> {
                 || self.options.variables.contains(name)
                 || env.iter().any(|(own, _)| own == name)
         };
-        let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let names = user::variables().filter_map(|(name, _)| name.into_string().ok());
         let dropped: Vec<_> = names
             .filter(|name| !is_kept(name))
             .map(|name| format!("-u {}", quoted(&name)))

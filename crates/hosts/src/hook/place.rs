@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use truegreen_system::is_checkout_root;
+use truegreen_system::platform::names;
 
 use super::Invocation;
 use super::payload::Payload;
@@ -33,11 +34,11 @@ pub(super) struct Place {
 impl Place {
     /// `None` outside a project. Nothing is listed or written to find that out.
     pub(super) fn find(hook: &Invocation, payload: Option<&Payload>) -> Option<Self> {
-        let existing = |folder: PathBuf| hook.folder.join(folder).canonicalize().ok();
+        let existing = |folder: PathBuf| names::canonical(hook.folder.join(folder)).ok();
         let workspace = payload.and_then(Payload::workspace).and_then(existing);
         let working_folder = (payload.and_then(Payload::working_folder).and_then(existing))
             .or_else(|| workspace.clone())
-            .or_else(|| hook.folder.canonicalize().ok())?;
+            .or_else(|| names::canonical(&hook.folder).ok())?;
         // Claude's working folder follows the agent's `cd`, even into a submodule.
         let of_claude = std::env::var_os("CLAUDE_PROJECT_DIR")
             .filter(|_| hook.host == Host::Claude)
@@ -83,7 +84,7 @@ fn root_of(folder: &Path, host: Host) -> Option<PathBuf> {
 
 fn is_home(folder: &Path) -> bool {
     std::env::home_dir()
-        .and_then(|home| home.canonicalize().ok())
+        .and_then(|home| names::canonical(home).ok())
         .is_some_and(|home| home == folder)
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use truegreen_system::platform::{names, user};
+
 use super::error::{Error, Result};
 use crate::Scope;
 
@@ -18,8 +20,7 @@ pub(super) struct Site {
 impl Site {
     /// For the project that `folder` is in. Git is not asked, as `doctor` must work without it.
     pub(super) fn around(folder: &Path, scope: Scope) -> Result<Self> {
-        let folder = folder
-            .canonicalize()
+        let folder = names::canonical(folder)
             .ok()
             .filter(|found| found.is_dir())
             .ok_or_else(|| Error::NoFolder(folder.to_owned()))?;
@@ -34,12 +35,12 @@ impl Site {
 
     pub(super) fn at(project: &Path, scope: Scope) -> Result<Self> {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or(Error::NoHome)?;
-        let home = home.canonicalize().unwrap_or(home);
+        let home = names::canonical(&home).unwrap_or(home);
         Ok(Self {
             scope,
             project: project.to_owned(),
             home,
-            variables: std::env::vars_os().collect(),
+            variables: user::variables().collect(),
         })
     }
 

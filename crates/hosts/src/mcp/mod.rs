@@ -19,9 +19,8 @@ use std::sync::Arc;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
 use truegreen_system::Error::Interrupted;
+use truegreen_system::process::catch_signals;
 
 use self::call::Session;
 use self::server::Server;
@@ -30,10 +29,10 @@ pub use self::worker::work;
 /// Serves the project that `folder` is in, until the client leaves or a signal comes.
 pub fn serve(folder: &Path) -> truegreen_engine::Result<()> {
     let session = Arc::new(Session::new(folder)?);
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let mut signals = catch_signals()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let ending = runtime.block_on(async {
-        let signalled = tokio::task::spawn_blocking(move || signals.forever().next());
+        let signalled = tokio::task::spawn_blocking(move || signals.next());
         tokio::select! {
             served = converse(Server::new(Arc::clone(&session))) => Ok(served?),
             Ok(Some(signal)) = signalled => Err(Interrupted(signal).into()),

@@ -1,7 +1,6 @@
 //! Runs that outlast a call: starting their workers, joining them, and ending them.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,6 +10,7 @@ use std::time::{Duration, Instant};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use truegreen_system::platform::processes;
 
 use super::call::Call;
 use super::reply::{Failure, Reply, Versioned};
@@ -154,7 +154,8 @@ impl Runs {
         let mut command = Command::new(&self.program);
         command.arg("-C").arg(&self.folder).args(["mcp", "--worker"]);
         // In a group of its own, it can clear up even after a host has killed the server's.
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
+        processes::set_apart(&mut command);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut worker = command.spawn()?;
         let mut lifeline = worker.stdin.take().expect("its input is piped");
         let reuse = earlier.as_ref().is_some_and(|report| report.result.is_ok());

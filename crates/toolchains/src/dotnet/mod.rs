@@ -97,7 +97,7 @@ impl Ecosystem for Dotnet {
 
     /// Packages need no stamp: each side restores the versions that it names.
     fn stamp(&self, folder: &Folder<'_>) -> String {
-        let program = folder.machine.which(NAME).and_then(|found| found.canonicalize().ok());
+        let program = folder.machine.which(NAME).and_then(|found| dunce::canonicalize(found).ok());
         let home = program.as_deref().and_then(Path::parent);
         let installed = home.into_iter().flat_map(|home| {
             ["sdk", "shared/Microsoft.NETCore.App", "shared/Microsoft.AspNetCore.App"]

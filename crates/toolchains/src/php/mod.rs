@@ -113,7 +113,8 @@ impl Ecosystem for Php {
     /// Composer's autoloader finds the project's classes from its own real place.
     fn leak(&self, site: &Site<'_>) -> Option<String> {
         let loader =
-            site.on_disk.join(site.tier_root).join("vendor/autoload.php").canonicalize().ok()?;
+            dunce::canonicalize(site.on_disk.join(site.tier_root).join("vendor/autoload.php"))
+                .ok()?;
         (site.is_scratch() && loader.starts_with(site.project))
             .then(|| "vendor/autoload.php loads the working tree's classes".to_owned())
     }

@@ -20,7 +20,8 @@ pub(super) fn lacks_tool(folder: &Folder<'_>) -> Option<&'static str> {
     let is_in_toolchain = || {
         let rustc = machine.which("rustc")?;
         let libraries = machine.ask(&rustc, &["--print", "target-libdir"], &folder.on_disk())?;
-        Some(Path::new(&libraries).with_file_name("bin").join("llvm-cov").exists())
+        let program = Path::new(&libraries).with_file_name("bin").join("llvm-cov");
+        Some(program.with_extension(std::env::consts::EXE_EXTENSION).exists())
     };
     (!is_named && is_in_toolchain() != Some(true))
         .then_some("run `rustup component add llvm-tools`")

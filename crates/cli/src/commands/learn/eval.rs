@@ -57,7 +57,7 @@ pub(super) fn run(folder: &Path, arguments: Arguments, output: Output) -> Exit {
     if is_new {
         fs_err::remove_file(&file)?;
     }
-    let home = home.map(|home| fs_err::canonicalize(folder.join(home))).transpose()?;
+    let home = home.map(|home| truegreen_engine::canonical(folder.join(home))).transpose()?;
 
     truegreen_engine::take_charge()?;
     let options = Options { host, model, command, cases, variables, home, time_limit };

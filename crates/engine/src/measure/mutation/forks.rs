@@ -1,7 +1,6 @@
 //! A runner that stays after its run without mutants, and is forked for each mutant.
 
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::thread::{Scope, sleep};
 use std::time::{Duration, Instant};
@@ -10,6 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tempfile::TempDir;
 use truegreen_core::{Ending, StepRun};
+use truegreen_system::platform::sockets::{self, Listener, Stream};
 use truegreen_toolchains::trial::Setting;
 use truegreen_toolchains::{Invocation, ToolStep};
 
@@ -22,18 +22,18 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Where workers call in.
 pub(super) struct Door {
-    listener: UnixListener,
+    listener: Listener,
     socket: PathBuf,
     expected: usize,
     _folder: TempDir,
 }
 
 impl Door {
-    /// `None` where a sandbox or a long path forbids a socket.
+    /// `None` where the system, a sandbox or a long path forbids a socket.
     pub(super) fn open(expected: usize) -> Option<Self> {
         let folder = TempDir::with_prefix("truegreen-").ok()?;
         let socket = folder.path().join("forks");
-        let listener = UnixListener::bind(&socket).ok()?;
+        let listener = sockets::listen(&socket).ok()?;
         listener.set_nonblocking(true).ok()?;
         Some(Self { listener, socket, expected, _folder: folder })
     }
@@ -44,7 +44,7 @@ impl Door {
     }
 
     /// Waits for one caller, or for the runner to end.
-    pub(super) fn admit(&self, has_ended: impl Fn() -> bool) -> Option<UnixStream> {
+    pub(super) fn admit(&self, has_ended: impl Fn() -> bool) -> Option<Stream> {
         loop {
             match self.listener.accept() {
                 Ok((stream, _)) => return stream.set_nonblocking(false).ok().map(|()| stream),
@@ -86,7 +86,7 @@ pub(super) fn report_so_far(step: &ToolStep, attempt: &Attempt<'_>, started: Ins
     StepRun { report, seconds, ..StepRun::without_output(ending) }
 }
 
-pub(super) struct Worker(BufReader<UnixStream>);
+pub(super) struct Worker(BufReader<Stream>);
 
 /// How a fork ended, after how many of its tests had passed.
 #[derive(Deserialize)]

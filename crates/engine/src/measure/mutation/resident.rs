@@ -1,7 +1,6 @@
 //! A JavaScript runner that is started once, and then runs each mutant's tests on request.
 
 use std::io::{BufRead, BufReader, ErrorKind, Write};
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread::Scope;
@@ -9,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use truegreen_core::{Ending, StepRun, TestResult};
+use truegreen_system::platform::sockets::Stream;
 use truegreen_toolchains::{Invocation, ToolStep, trial};
 
 use super::forks::{Door, report_so_far};
@@ -35,7 +35,7 @@ pub(super) struct Resident<'a> {
 }
 
 struct Stay {
-    line: BufReader<UnixStream>,
+    line: BufReader<Stream>,
     ended: Receiver<()>,
 }
 

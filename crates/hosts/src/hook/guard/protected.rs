@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use globset::Glob;
 use truegreen_learn::Places;
+use truegreen_system::platform::{names, user};
 
 use super::Refusal;
 use crate::hook::place::Place;
@@ -52,7 +53,7 @@ pub(super) enum Reach {
 impl Protected {
     pub(in crate::hook) fn around(place: &Place) -> Self {
         let text = |text: std::ffi::OsString| text.into_string().ok();
-        let variables = std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value)));
+        let variables = user::variables().filter_map(|(name, value)| text(name).zip(text(value)));
         let mut protected = Self::new(place, variables.collect(), truegreen_engine::state_home());
         let names_us = |file: &PathBuf| {
             std::fs::read_to_string(file).is_ok_and(|text| text.contains("truegreen"))
@@ -176,7 +177,7 @@ pub(super) fn resolved(path: &Path) -> PathBuf {
             }
             part => {
                 result.push(part);
-                match exists.then(|| result.canonicalize()) {
+                match exists.then(|| names::canonical(&result)) {
                     Some(Ok(real)) => result = real,
                     _ => exists = false,
                 }

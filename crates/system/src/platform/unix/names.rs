@@ -20,6 +20,11 @@ pub(crate) fn from_bytes(bytes: Vec<u8>) -> PathBuf {
     OsString::from_vec(bytes).into()
 }
 
+/// Each way in which a command, a variable or a message may write this path.
+pub fn spellings(path: &Path) -> [String; 1] {
+    [path.to_string_lossy().into_owned()]
+}
+
 /// The files that a shell tries for a program at `path`, in order.
 pub(crate) fn of_program(path: PathBuf) -> impl Iterator<Item = PathBuf> {
     std::iter::once(path)

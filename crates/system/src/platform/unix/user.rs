@@ -1,5 +1,6 @@
 //! Who the user is, and where programs keep that user's things.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use nix::unistd::{User, geteuid, getuid};
@@ -22,6 +23,16 @@ fn in_home(on_linux: &str) -> Option<PathBuf> {
 /// A path that all the user's programs agree on. TMPDIR differs between them, so it has no say.
 pub(crate) fn temporary_folder(name: &str) -> PathBuf {
     format!("/tmp/{name}-{}", id()).into()
+}
+
+/// The environment, as a step's shell would find it.
+pub fn variables() -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os()
+}
+
+/// One of [`variables`].
+pub fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name)
 }
 
 /// As a list of files shows their owner.

@@ -95,7 +95,7 @@ impl Maven {
 
 /// A module's path must be relative, and the root is its own parent.
 fn joining_pom<'a>(site: &Site<'_>, builds: impl Iterator<Item = &'a str>) -> String {
-    let real = site.out.canonicalize().unwrap_or_default();
+    let real = dunce::canonicalize(site.out).unwrap_or_default();
     let up = "../".repeat(site.out.components().count().max(real.components().count()));
     let modules = builds.map(|build| {
         let path =

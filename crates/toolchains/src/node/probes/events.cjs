@@ -29,7 +29,7 @@ function describe(error) {
     return String(error);
   }
   const frames = String(error.stack ?? "").split("\n");
-  const frame = frames.find((line) => /^\s+at .*\//.test(line) && !/node_modules|node:/.test(line));
+  const frame = frames.find((line) => /^\s+at .*[/\\]/.test(line) && !/node_modules|node:/.test(line));
   const headline = `${error.name ?? "Error"}: ${error.message.trimEnd()}`;
   return [headline, error.diff, frame].filter((part) => typeof part === "string").join("\n");
 }

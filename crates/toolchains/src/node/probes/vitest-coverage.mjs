@@ -6,7 +6,7 @@ const report = `${process.env.TRUEGREEN_OUT}/covered/lcov.info`;
 /** @type {{isAskedFor: boolean, sources: string[]}} */
 const { isAskedFor, sources } = JSON.parse(process.env.TRUEGREEN_COVERAGE ?? "");
 
-const TEST = /\.(test|spec)\.\w+$|(^|\/)(tests?|__tests__)\//;
+const TEST = /\.(test|spec)\.\w+$|(^|[/\\])(tests?|__tests__)[/\\]/;
 // Mapping a file's data to its lines takes time, and without one of these its assertions all run.
 const MAY_BRANCH = /\b(if|for|while|switch|catch)\b|\.(forEach|map|every|some|then|on|once|subscribe)\(/;
 

@@ -1,6 +1,6 @@
 // Stands in for Web Test Runner's settings: the project's own, with a reporter for truegreen.
 import { createRequire } from "node:module";
-import { relative } from "node:path";
+import { relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /** @type {typeof import("./events.cjs")} */
@@ -39,7 +39,7 @@ const reporter = {
   onTestRunFinished({ sessions }) {
     const isShared = new Set(sessions.map((session) => session.browser.name)).size > 1;
     for (const { testFile, browser, testResults, errors } of sessions) {
-      const suite = relative(process.cwd(), testFile);
+      const suite = relative(process.cwd(), testFile).replaceAll(sep, "/");
       const names = isShared ? [`[${browser.name}]`] : [];
       if (testResults) {
         report(testResults, suite, names);
