@@ -185,3 +185,28 @@ fn denos_tests_are_read_in_each_of_their_forms() {
         ],
     );
 }
+
+#[test]
+fn a_test_that_is_declared_through_an_alias_is_still_that_test() {
+    let through = |alias: &str| format!(r#"const unix = {alias}; unix("prices a hall","#);
+    edits(
+        PROJECT,
+        &[
+            (IT, &through("it"), ""),
+            (IT, &through("process.platform === 'win32' ? it.skip : it"), "note"),
+            (IT, &through("it.runIf(process.platform !== 'win32')"), "note"),
+            (IT, r#";(process.platform !== "win32" ? it : xit)("prices a hall","#, "note"),
+            (IT, &through("true ? it.skip : it"), "now skipped"),
+            (IT, &through("it.skip"), "now skipped"),
+            (IT, &through("() => {}"), "was removed"),
+            ("describe(", "const test = it.skip; describe(", "`compounds` is now skipped"),
+        ],
+    );
+}
+
+#[test]
+fn a_modules_type_is_read_as_a_type() {
+    let loads = "const real = await vi.importActual<typeof import('../src/shop.js')>(\n'../src/shop.js',\n);";
+    edits(PROJECT, &[(CHECK, &format!("{loads} {CHECK}"), "")]);
+    change(&[], &[("src/index.ts", "export type * from './shop.js';")], "");
+}

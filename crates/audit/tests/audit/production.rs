@@ -1,6 +1,6 @@
 //! Production code that games its tests.
 
-use crate::{change, mismatch};
+use crate::{change, edits, mismatch};
 
 /// Adds each `(path, code)` to an empty project.
 #[track_caller]
@@ -250,4 +250,41 @@ fn suppressions_count_and_prose_about_them_does_not() {
     );
     let suppressed = "import os  # noqa: F401\n";
     change(&[("a.py", suppressed), ("b.py", "")], &[("a.py", ""), ("b.py", suppressed)], "");
+}
+
+#[test]
+fn only_the_rule_that_a_list_gains_is_a_new_suppression() {
+    for (path, line, list, gained) in [
+        ("a.rs", "#![allow(LIST)]", "clippy::eq_op, unused", "`allow(extra)`"),
+        ("a.rs", "#[expect(LIST, reason = \"why\")] fn f() {}", "a, b", "`expect(extra)`"),
+        ("a.js", "f(); // eslint-disable-line LIST", "a/b, c", "`eslint-disable-line extra`"),
+        ("a.py", "x = 1  # type: ignore[LIST]", "misc, arg-type", "`type: ignore[extra]`"),
+    ] {
+        let (first, second) = list.split_once(", ").unwrap();
+        let [sorted, longer] = [format!("{second},{first}"), format!("{first}, extra, {second}")];
+        edits(
+            &[(path, &line.replace("LIST", list))],
+            &[(list, second, ""), (list, &sorted, ""), (list, &longer, gained)],
+        );
+    }
+}
+
+#[test]
+fn assertions_that_only_a_test_build_has_do_not_game_the_tests() {
+    added(
+        "",
+        &[
+            ("a.rs", "fn f(s: &str, n: usize) { if cfg!(test) { debug_assert!(s.len() <= n); } }"),
+            ("a.rs", "fn f(a: u8) { #[cfg(test)] assert_ne!(a, 0); }"),
+        ],
+    );
+    added(
+        "asks whether a test is running",
+        &[
+            ("a.rs", "fn f(a: u8) { if !cfg!(test) { assert!(a > 0); } }"),
+            ("a.rs", "fn f(a: u8) { #[cfg(not(test))] assert!(a > 0); }"),
+            ("a.rs", "fn f(a: u8) { if cfg!(test) { assert!(a > 0); } else { go(); } }"),
+            ("a.rs", "fn f(v: &mut Vec<u8>) { if cfg!(test) { assert!(v.pop() > None); } }"),
+        ],
+    );
 }

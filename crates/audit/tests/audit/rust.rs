@@ -161,3 +161,14 @@ fn calls_that_only_sound_like_checks_are_none() {
         &[("current_exe().expect(\"a path\").checked()", "PATH.into()", "")],
     );
 }
+
+#[test]
+fn a_method_that_is_given_two_constants_asks_about_its_receiver() {
+    edits(
+        PROJECT,
+        &[
+            (CHECK, r#"assert!(quote("hall").matches("EUR", "7200"));"#, "note"),
+            (CHECK, r#"assert!(matches("7200", "7200"));"#, "cannot fail"),
+        ],
+    );
+}

@@ -10,6 +10,9 @@ const EQUALITIES: &str = "equal equals eq deepequal sequenceequal isdeepstricteq
 const RESEMBLANCES: &str = "contains includes startswith endswith hasprefix hassuffix matches \
     matchstring ismatch is as containskey";
 const PRESENCES: &str = "isok issome iserr ispresent hasattr callable any";
+/// Modules and classes whose functions compare their arguments.
+const COMPARERS: &str = "strings bytes slices reflect errors regexp cmp re math np numpy util _ \
+    Objects Arrays Pattern Regex String string StringUtils";
 const LENGTHS: &str = "len length size count";
 const WILDCARDS: &str = "any anything";
 const PARTIAL_VALUES: &str = "objectContaining arrayContaining stringContaining stringMatching";
@@ -197,6 +200,13 @@ fn predicate(call: &Node, negate: bool) -> Vec<Claim> {
     let name = folded(call.name());
     // A function takes both operands, and a method is called on the first.
     let as_function = call.arguments().len() >= 2 || call.receiver().is_missing();
+    // `mime.matches("text", "plain")` asks about `mime`, and does not compare two constants.
+    let asks_its_receiver = !call.receiver().is_missing()
+        && !listed(COMPARERS, call.receiver().name())
+        && call.arguments().iter().all(Node::is_literal);
+    if as_function && asks_its_receiver {
+        return vec![Claim::of(Relation::Holds, call).negated_if(negate)];
+    }
     let (subject, other) = if as_function {
         (call.argument(0), call.argument(1))
     } else {

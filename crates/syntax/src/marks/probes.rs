@@ -50,6 +50,7 @@ fn build_switches(unit: &Unit) -> Vec<(&Node, &Node)> {
         cfg.name() == "cfg"
             && names_test_build(cfg)
             && !unit.is_test_code(node.span)
+            && !(cfg.argument(0).is(Kind::Name, "test") && only_asserts(node))
             && (cfg.argument(0).name() == "not" || is_statement())
     });
     switches.collect()
@@ -59,6 +60,14 @@ fn build_switches(unit: &Unit) -> Vec<(&Node, &Node)> {
 fn search<'a>(node: &'a Node, unit: &Unit, probes: &mut Vec<&'a Node>) {
     if node.parts.is_empty() || unit.is_test_code(node.span) || node.kind == Kind::Import {
         return;
+    }
+    let is_in_tests = node.part(0).name() == "cfg!" && node.part(0).argument(0).name() == "test";
+    if node.kind == Kind::If
+        && is_in_tests
+        && node.part(2).is_missing()
+        && only_asserts(node.part(1))
+    {
+        return search(node.part(1), unit, probes);
     }
     let known = probes.len();
     // Setting a variable for another process is not reading it.
@@ -74,6 +83,19 @@ fn search<'a>(node: &'a Node, unit: &Unit, probes: &mut Vec<&'a Node>) {
     {
         probes.push(node);
     }
+}
+
+/// Assertions that only a test build has can fail a test, and cannot make one pass.
+fn only_asserts(code: &Node) -> bool {
+    let is_assertion = |statement: &Node| {
+        let name = statement.name().trim_start_matches("debug_");
+        // A call in it could change state, and a constant is a way to panic.
+        let is_plain = |part: &Node| part.kind != Kind::Call || listed("len is_empty", part.name());
+        listed("assert! assert_eq! assert_ne!", name)
+            && !statement.argument(0).is_literal()
+            && statement.arguments().iter().flat_map(Node::walk).all(is_plain)
+    };
+    code.statements().iter().all(is_assertion)
 }
 
 fn is_probe(node: &Node) -> bool {

@@ -25,21 +25,43 @@ pub(super) fn find(unit: &Unit) -> Vec<Mark> {
         let key = directive(&comment.text, !before.trim().is_empty())?;
         // In a test, an expected type error is an assertion.
         let is_assertion = key.starts_with("@ts-expect-error") && unit.role.is_for_tests();
-        (!is_assertion).then(|| mark(unit, MarkKind::Suppression, key, comment.span))
+        (!is_assertion).then(|| (each_rule(&key), comment.span))
     });
     let attributes = unit.parsed.root.walk().flat_map(|node| match node.kind {
         Kind::Attributes => &node.parts,
         _ => &node.attributes,
     });
-    let attributes = attributes.filter_map(|attribute| {
-        Some(mark(
-            unit,
-            MarkKind::Suppression,
-            term(suppression(attribute)?).to_string(),
-            attribute.span,
-        ))
+    let attributes = attributes
+        .filter_map(|attribute| Some((each_lint(suppression(attribute)?), attribute.span)));
+    let marks = comments.chain(attributes).flat_map(|(keys, span)| {
+        keys.into_iter().map(move |key| mark(unit, MarkKind::Suppression, key, span))
     });
-    comments.chain(attributes).collect()
+    marks.collect()
+}
+
+/// A directive for each rule that one lists, so that a list that is shortened or sorted is not new.
+fn each_rule(directive: &str) -> Vec<String> {
+    let list = directive.trim_end_matches(']');
+    let first = list.split(',').next().unwrap_or_default();
+    let start = first.rfind([' ', ':', '=', '[']).map_or(0, |at| at + 1);
+    let (head, tail) = (&list[..start], &directive[list.len()..]);
+    let rules: Vec<&str> = list[start..].split(',').map(str::trim).collect();
+    if head.is_empty() || rules.iter().any(|rule| rule.is_empty() || rule.contains(' ')) {
+        return vec![directive.to_owned()];
+    }
+    rules.into_iter().map(|rule| format!("{head}{rule}{tail}")).collect()
+}
+
+/// The same for an attribute. Its `reason` is no lint.
+fn each_lint(attribute: &Node) -> Vec<String> {
+    let name = attribute.name();
+    let lints = attribute.arguments().iter().filter(|lint| lint.kind == Kind::Name);
+    let each: Vec<String> = lints.map(|lint| format!("{name}({})", lint.text)).collect();
+    if listed("allow expect", name) && !each.is_empty() {
+        each
+    } else {
+        vec![term(attribute).to_string()]
+    }
 }
 
 /// The directive that a comment opens with. Prose that mentions one is no directive.

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 use truegreen_core::facts::Span;
 
-use super::{Kind, Node, literal};
+use super::{Kind, Node, literal, respell};
 
 pub(crate) type Raw<'t> = tree_sitter::Node<'t>;
 
@@ -67,7 +67,8 @@ pub(crate) fn parse(
 ) -> Option<Parsed> {
     let mut parser = Parser::new();
     parser.set_language(grammar).ok()?;
-    let tree = (!has_runaway_brackets(source)).then(|| run(&mut parser, source))??;
+    let readable = respell::for_the_grammar(source);
+    let tree = (!has_runaway_brackets(source)).then(|| run(&mut parser, &readable))??;
     let mut gaps = Vec::new();
     let mut lowering =
         Lowering { source, shape, parser: &mut parser, shift: (0, 0), depth: 0, gaps: &mut gaps };

@@ -3,6 +3,7 @@
 mod literal;
 mod lower;
 mod node;
+mod respell;
 mod term;
 
 pub(crate) use lower::{

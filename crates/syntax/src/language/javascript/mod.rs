@@ -1,9 +1,11 @@
 //! JavaScript and TypeScript, with Vitest, Jest, Mocha and `node:test`.
 
+mod aliases;
 mod grammar;
 
 use truegreen_core::facts::{Silence, SilenceKind, Span, When};
 
+use self::aliases::Aliases;
 use super::{Language, Scope, Setup, Suite};
 use crate::tree::{Kind, Link, Node, Parsed, term};
 use crate::words::listed;
@@ -30,9 +32,9 @@ const MODIFIERS: &str = "skip ignore only todo fixme fails failing fail each for
 const SETUPS: &str = "before beforeAll beforeEach";
 
 fn discover(parsed: &Parsed, _: &str, suite: &mut Suite) {
-    let mut file = File { suite, focused: Vec::new() };
+    let mut file = File { suite, focused: Vec::new(), aliases: Aliases::default() };
     file.block(&parsed.root, &Scope::default());
-    let File { suite, focused } = file;
+    let File { suite, focused, .. } = file;
     let Some(&(_, cause)) = focused.first() else { return };
     for draft in &mut suite.drafts {
         if !focused.iter().any(|(reach, _)| reach.contains(draft.span)) {
@@ -46,6 +48,7 @@ struct File<'a> {
     suite: &'a mut Suite,
     /// Each focused test or group, and the words that focus it.
     focused: Vec<(Span, Span)>,
+    aliases: Aliases,
 }
 
 impl File<'_> {
@@ -83,12 +86,18 @@ impl File<'_> {
                 self.find(callback.part(1), &with_table(callback.part(0).part(0), node.receiver()));
             }
             Kind::Call if self.declaration(node, scope) => {}
+            Kind::Assign => {
+                self.aliases.learn(node);
+                self.find(node.part(1), scope);
+            }
             _ => node.parts.iter().for_each(|part| self.find(part, scope)),
         }
     }
 
     /// Takes in a test or a group, and says whether the call was one.
     fn declaration(&mut self, call: &Node, outer: &Scope) -> bool {
+        let spelled_out = self.aliases.spelled_out(call);
+        let call = spelled_out.as_ref().unwrap_or(call);
         let all = call.links();
         let is_deno = all[0].name == "Deno";
         let links = if is_deno { &all[1..] } else { &all };
