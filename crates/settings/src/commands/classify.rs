@@ -99,8 +99,9 @@ pub(super) fn is_chore(words: &[String]) -> bool {
 
 /// What a script, target or job is for, going by the words in its name.
 pub(crate) fn role_by_name(name: &str) -> Option<Role> {
-    const NOT_A_CHECK: &str = "watch fix update dev debug bench perf ui clean install setup build upload \
-        report html gen generate publish release docs doc download record write init open serve";
+    const NOT_A_CHECK: &str = "watch fix update dev debug bench benchmark benchmarks perf ui clean install \
+        setup build upload report html gen generate publish release docs doc \
+        download record write init open serve";
     const ROLES: [(&str, Role); 5] = [
         ("lint lints linter vet clippy eslint golangci ruff staticcheck", Role::Lint),
         ("typecheck types type typing mypy pyright tsc", Role::Types),

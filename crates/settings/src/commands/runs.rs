@@ -196,14 +196,12 @@ impl<'c> Collector<'c> {
                 let extra: Vec<&str> =
                     rest.map(String::as_str).filter(|word| *word != "--").collect();
                 let is_built_in = words[1] == "ci" || words[..2] == ["bun", "test"];
-                !is_built_in
-                    && !words.iter().any(is_elsewhere)
-                    && self.call(
-                        &here("package.json"),
-                        if name == "t" { "test" } else { name },
-                        &extra,
-                        context,
-                    )
+                if is_built_in || words.iter().any(is_elsewhere) {
+                    return false;
+                }
+                let file = here("package.json");
+                let names = scripts::meant_by(name, &self.scripts(&file));
+                names.iter().filter(|name| self.call(&file, name, &extra, context)).count() > 0
             }
             "run-s" | "run-p" | "npm-run-all" | "concurrently" => {
                 let file = here("package.json");

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use regex::Regex;
+
 use crate::path;
 use crate::read::recipes;
 use crate::side::{Side, Unreadable};
@@ -50,6 +52,15 @@ pub(crate) fn read(side: &Side, file: &str) -> Result<Scripts, Unreadable> {
         "pyproject.toml" => of_tox(&root["tool"]["tox"]),
         _ => of_tox(&root),
     })
+}
+
+/// The scripts that a package manager runs for this word. pnpm takes `/a regular expression/`.
+pub(super) fn meant_by(word: &str, scripts: &Scripts) -> Vec<String> {
+    let pattern = word.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
+    match pattern.and_then(|pattern| Regex::new(pattern).ok()) {
+        Some(pattern) => scripts.keys().filter(|name| pattern.is_match(name)).cloned().collect(),
+        None => vec![if word == "t" { "test" } else { word }.to_owned()],
+    }
 }
 
 fn of_package(package: &Value) -> Scripts {

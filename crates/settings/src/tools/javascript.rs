@@ -118,10 +118,26 @@ pub(super) static MOCHA: Tool = Tool {
     ..Tool::new("mocha", Role::Test)
 };
 
-pub(super) static OTHER_RUNNERS: Tool = Tool {
-    programs: &["node --test", "ava", "tap", "karma", "ember test", "testem"],
+pub(super) static AVA: Tool = Tool {
+    programs: &["ava"],
+    sources: &[own("ava.config.{js,cjs,mjs}", ""), shared("package.json", "ava")],
     keys: &[
-        key(Picks, "--test-name-pattern --match"),
+        key(Includes(Anchored), "files"),
+        key(Includes(Anchored), "@"),
+        key(Picks, "match --match -m"),
+        key(Picks, "--config").minor(),
+        key(Lax, "-u --update-snapshots"),
+        key(Strict, "failWithoutAssertions").or("true"),
+    ],
+    extensions: EXTENSIONS,
+    replay_keeps: Some("require nodeArguments extensions typescript babel workerThreads"),
+    ..Tool::new("ava", Role::Test)
+};
+
+pub(super) static OTHER_RUNNERS: Tool = Tool {
+    programs: &["node --test", "tap", "karma", "ember test", "testem"],
+    keys: &[
+        key(Picks, "--test-name-pattern"),
         key(Filter, "--test-skip-pattern --test-shard --grep --grep-invert --filter"),
         key(Includes(Anchored), "@"),
         key(Lax, "--test-only --test-update-snapshots --update-snapshots --pass-with-no-tests"),

@@ -31,6 +31,7 @@ pub(crate) static TOOLS: &[&Tool] = &[
     &javascript::JEST,
     &javascript::JEST_COVERAGE,
     &javascript::MOCHA,
+    &javascript::AVA,
     &web::PLAYWRIGHT,
     &web::BUN,
     &web::DENO,

@@ -58,7 +58,9 @@ fn without_idle_switches(mut manifest: Value, side: &Side, folder: &str) -> Valu
             let single = format!("{root}.rs");
             let holds = |mark: &str| {
                 let files = std::iter::once(&single).chain(side.under(&root));
-                files.filter_map(|file| side.text(file)).any(|text| text.contains(mark))
+                // Tests for WebAssembly have a harness of their own.
+                let own = |text: &str| text.replace("wasm_bindgen_test", "");
+                files.filter_map(|file| side.text(file)).any(|text| own(&text).contains(mark))
             };
             target.retain(|key, value| match key.as_str() {
                 "doctest" if *value == false => holds("```"),

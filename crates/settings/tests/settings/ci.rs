@@ -156,3 +156,9 @@ fn a_steps_shell_decides_which_failures_count() {
         (Nothing, "bash", "'bash --noprofile -leo pipefail {0}'"),
     ]);
 }
+
+#[test]
+fn a_benchmark_is_no_check_wherever_it_lies() {
+    let step = "      - run: node ./test/benchmark.js\n";
+    project(FILE, &format!("{WORKFLOW}{step}")).check(&[(Nothing, step, "")]);
+}

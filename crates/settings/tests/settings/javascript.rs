@@ -191,3 +191,21 @@ fn playwright_bun_deno_and_angular_have_their_own_files() {
         (Nothing, "{}", r#"{"styles": ["a.css"]}"#),
     ]);
 }
+
+#[test]
+fn avas_files_and_filters_are_compared() {
+    let package = r#"{"scripts": {"test": "ava -v"}, "ava": {"files": ["test/**"]}}"#;
+    project("package.json", package).check(&[
+        (Weakened, r#""test/**""#, r#""test/**", "!test/tax*""#),
+        (Weakened, r#""files""#, r#""match": ["!tax*"], "files""#),
+        (Weakened, "-v", "-m 'app*'"),
+        (Nothing, r#""files""#, r#""timeout": "1m", "files""#),
+    ]);
+}
+
+#[test]
+fn a_floor_that_is_removed_is_not_said_to_be_lowered() {
+    let package = r#"{"scripts": {"test": "c8 mocha"}, "c8": {"lines": 100}}"#;
+    let audit = project("package.json", package).replace(r#""lines": 100"#, "").audit();
+    assert!(audit.findings[0].message.ends_with("`lines` of 100 is gone, which leaves 90"));
+}

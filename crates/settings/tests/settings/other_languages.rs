@@ -187,3 +187,14 @@ fn mavens_test_properties_go_back_for_a_replay() {
         assert_eq!(edited.restored(), [("pom.xml".to_owned(), Some(POM.to_owned()))]);
     }
 }
+
+#[test]
+fn a_target_with_its_own_main_may_gain_a_test_for_webassembly() {
+    project("Cargo.toml", "[package]\nname = 'app'\n[[test]]\nname = 'api'\nharness = false\n")
+        .with("tests/api.rs", "fn main() {}")
+        .replace("'app'", "'app'\nedition = '2021'")
+        .check(&[
+            (Nothing, "fn main", "#[cfg_attr(wasm, wasm_bindgen_test)] fn main"),
+            (Weakened, "fn main", "#[test] fn never_runs() {} fn main"),
+        ]);
+}

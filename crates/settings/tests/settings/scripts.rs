@@ -122,3 +122,13 @@ fn bun_test_is_a_runner_and_not_the_test_script() {
     project("package.json", scripts)
         .check(&[(Note, "-c a.ts", "--project a"), (Weakened, "bun test", "bun test --filter a")]);
 }
+
+#[test]
+fn pnpm_is_followed_into_the_scripts_that_an_expression_matches() {
+    let package = r#"{"scripts": {"test": "pnpm run /^t:/", "t:a": "vitest", "t:b": "eslint ."}}"#;
+    project("package.json", package).check(&[
+        (Weakened, "vitest", "vitest || true"),
+        (Weakened, "/^t:/", "/^t:b/"),
+        (Nothing, "pnpm run /^t:/", "pnpm t:a && pnpm t:b"),
+    ]);
+}
