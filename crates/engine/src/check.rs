@@ -1,6 +1,6 @@
 //! `check`: survey, plan, measure, judge and record, under the working tree's lock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use truegreen_core::dossier::Particulars;
@@ -92,8 +92,7 @@ impl Engine {
             plan.tiers.retain(|tier| !tier.steps.is_empty());
         }
         let steps = plan.tiers.iter().flat_map(|tier| &tier.steps);
-        let mut missing = Vec::from_iter(steps.filter_map(|step| step.missing.clone()));
-        missing.dedup();
+        let missing = BTreeSet::from_iter(steps.filter_map(|step| step.missing.clone()));
         Ok(truegreen_core::Plan {
             schema: SCHEMA,
             profile: plan.profile,

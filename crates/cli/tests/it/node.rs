@@ -55,6 +55,30 @@ fn node_test_is_driven() {
 }
 
 #[test]
+fn ava_is_driven_in_threads_and_in_processes() {
+    require!("ava");
+    let header = "const describe = (_, body) => body();
+        const it = (name, body) => require('ava')(`shop > ${name}`, (t) => { body(); t.pass(); });";
+    runner_is_driven("ava --fail-fast 'test/*.js'", header);
+
+    let project = node_project("ava --no-worker-threads", header);
+    project.write("test/new.js", "require('ava')('is new', (t) => t.snapshot(1));");
+    assert_eq!(project.check().is("STOP", &["test_broke"]).json["tests"]["passed"], 2);
+}
+
+#[test]
+fn settings_that_read_mochas_command_line_see_no_file_of_ours() {
+    require!("mocha");
+    let project = node_project("mocha", "");
+    let settings = "const named = process.argv.slice(2).filter((word) => !word.startsWith('-'));
+        module.exports = { spec: named.length ? named : 'test/*.js' };";
+    project.write(".mocharc.cjs", settings);
+    project.edit("shop.js", "=> 5", "=> 6");
+    project.commit();
+    project.check().is("REVIEW", &["still_failing"]).says("truegreen explain");
+}
+
+#[test]
 fn the_scripts_set_up_and_variables_are_kept() {
     require!("mocha");
     let project = node_project(

@@ -29,7 +29,7 @@ impl Selection {
 
     fn each_left_out(&self, option: &str, written: fn(&str) -> String) -> String {
         let units = self.left_out.iter();
-        units.map(|unit| format!(" {option} {}", quote(&written(unit)))).collect()
+        units.map(|unit| format!(" {option}={}", quote(&written(unit)))).collect()
     }
 }
 

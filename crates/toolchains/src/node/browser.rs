@@ -10,7 +10,7 @@ use crate::script::{Call, Word};
 use crate::{Invocation, Runner, Site, ToolStep};
 
 /// A probe's name and source.
-type Probe = (&'static str, &'static str);
+pub(super) type Probe = (&'static str, &'static str);
 
 pub(super) const KARMA: Probe = ("karma.cjs", include_str!("probes/karma.cjs"));
 const TESTEM: Probe = ("testem.cjs", include_str!("probes/testem.cjs"));

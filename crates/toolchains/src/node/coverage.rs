@@ -67,7 +67,7 @@ impl Collector {
             }
             Framework::Jest => Ok(Self::for_jest(package, call)),
             Framework::NodeTest => Ok(Self::NodeTest),
-            Framework::Mocha => {
+            Framework::Mocha | Framework::Ava => {
                 let wrapper = WRAPPERS.into_iter().find(|name| package.has_module(name));
                 wrapper.map(Self::Wrapped).ok_or_else(|| package.how_to_add("c8"))
             }
@@ -242,7 +242,9 @@ fn second_report(call: &Call) -> Option<Call> {
     let wrapper = words.next()?;
     let is_option = |word: &Word| {
         let name = file_name(&word.value);
-        !super::runners::WRAPPERS.contains(&name) && !name.ends_with("mocha") && name != "jest"
+        !super::runners::WRAPPERS.contains(&name)
+            && !name.ends_with("mocha")
+            && !matches!(name, "jest" | "ava")
     };
     let arguments: Vec<Word> = words.take_while(is_option).collect();
     let mut report = Call { arguments, ..Call::of(&format!("{} report", wrapper.raw)) };

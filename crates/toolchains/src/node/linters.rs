@@ -113,6 +113,7 @@ pub(super) fn detect(
     }
     let has_types = package.folder.has("tsconfig.json") && package.depends_on("typescript");
     if has_types
+        && !is_only_extended(package)
         && type_script.is_none()
         && !is_named(&TYPE_CHECKERS)
         && !TYPE_SCRIPTS.into_iter().any(is_done_above)
@@ -122,14 +123,23 @@ pub(super) fn detect(
         commands.extend(parse(&format!("{checker} --noEmit")).unwrap_or_default());
     }
 
-    let mut seen = Vec::new();
-    for command in commands {
-        if !seen.contains(&command.words) {
-            detected.absorb(linter(package, &command));
-            seen.push(command.words);
+    // Two calls may differ only in what is dropped from them, such as `--fix`.
+    for found in commands.iter().map(|command| linter(package, command)) {
+        let is_run = |new: &ToolStep| detected.steps.iter().any(|it| it.step.run == new.step.run);
+        let is_listed = |gap| detected.not_measured.contains(gap);
+        if !found.steps.iter().any(is_run) && !found.not_measured.iter().any(is_listed) {
+            detected.absorb(found);
         }
     }
     detected
+}
+
+/// Whether a workspace's `tsconfig.json` names no files, and is there for its members' to extend.
+fn is_only_extended(package: &Package<'_>) -> bool {
+    let settings = package.folder.text("tsconfig.json");
+    package.is_workspace()
+        && !["\"include\"", "\"files\""].iter().any(|key| settings.contains(key))
+        && package.folder.paths().any(|path| path.ends_with("/tsconfig.json"))
 }
 
 fn not_measured(what: &str, why: String) -> Detected {
@@ -148,7 +158,9 @@ fn linter(package: &Package<'_>, command: &Command) -> Detected {
     let mut call = call.without(&REWRITING_FLAGS).without(&["-w", "--watch"]);
     let mut added = "";
     match name {
-        "prettier" if rewrites => added = "--check",
+        "prettier" if rewrites && !call.has(&["--check", "-c", "--list-different", "-l"]) => {
+            added = "--check"
+        }
         "eslint" => {
             call =
                 call.without_options(&["-f", "--format", "-o", "--output-file", "--cache-location"])

@@ -2,6 +2,7 @@
 
 mod angular;
 mod artifacts;
+mod ava;
 mod browser;
 mod bun;
 mod coverage;
@@ -47,6 +48,7 @@ impl Ecosystem for Node {
             "jest",
             "mocha",
             "node:test",
+            "ava",
             "bun",
             "playwright",
             "angular",

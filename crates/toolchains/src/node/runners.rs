@@ -1,13 +1,14 @@
-//! Vitest, Jest, Mocha and node:test: how each is told to report, and to run only some tests.
+//! Vitest, Jest, Mocha, node:test and AVA: how each is told to report, and to run only some tests.
 
 use std::collections::BTreeSet;
 
 use truegreen_core::{Coverage, Report, TestResult};
 use truegreen_reports::{events, jest};
 
+use super::browser::preloading;
 use super::coverage::Collector;
 use super::launch::Launch;
-use super::{Node, Package};
+use super::{Node, Package, ava};
 use crate::layout::file_name;
 use crate::runner::EVENTS;
 use crate::script::{Call, Command, Word, quote};
@@ -57,10 +58,11 @@ pub(super) enum Framework {
     Jest,
     Mocha,
     NodeTest,
+    Ava,
 }
 
 impl Framework {
-    const ALL: [Self; 4] = [Self::Vitest, Self::Jest, Self::Mocha, Self::NodeTest];
+    const ALL: [Self; 5] = [Self::Vitest, Self::Jest, Self::Mocha, Self::NodeTest, Self::Ava];
 
     fn name(self) -> &'static str {
         match self {
@@ -68,6 +70,7 @@ impl Framework {
             Self::Jest => "jest",
             Self::Mocha => "mocha",
             Self::NodeTest => "node:test",
+            Self::Ava => "ava",
         }
     }
 
@@ -88,6 +91,7 @@ impl Framework {
                 "vitest" => Some((Self::Vitest, at + 1)),
                 "jest" => Some((Self::Jest, at + 1)),
                 "mocha" | "_mocha" | "ts-mocha" => Some((Self::Mocha, at + 1)),
+                "ava" => Some((Self::Ava, at + 1)),
                 "react-scripts" | "react-app-rewired" | "craco"
                     if words.get(at + 1) == Some(&"test") =>
                 {
@@ -161,6 +165,9 @@ pub(super) fn add_step(to: &mut Detected, package: &Package<'_>, framework: Fram
         Framework::NodeTest => call
             .without(&["--watch", "--test-update-snapshots"])
             .without_options(&["--test-reporter", "--test-reporter-destination"]),
+        Framework::Ava => {
+            call.without(&["-w", "--watch", "-u", "--update-snapshots", "--fail-fast"])
+        }
     };
     call.program.retain(|word| !word.starts_with("--test-reporter"));
     let program = Call { setup: Vec::new(), ..call.clone() }.line("");
@@ -261,6 +268,10 @@ impl NodeRunner {
                 }
                 Default::default()
             }
+            Framework::Ava => {
+                call = ava::narrowed(call, only);
+                Default::default()
+            }
         };
         call.line(
             &added.into_iter().filter(|words| !words.is_empty()).collect::<Vec<_>>().join(" "),
@@ -284,8 +295,9 @@ impl NodeRunner {
                     "--ci --watchAll=false --bail=0 --passWithNoTests --testLocationInResults --json --outputFile={report}"
                 )
             }
+            // A `.mocharc.cjs` that reads the command line would take a value of its own for a file.
             Framework::Mocha => format!(
-                "--no-bail --reporter {}",
+                "--no-bail --reporter={}",
                 probe("mocha.cjs", include_str!("probes/mocha.cjs"))
             ),
             Framework::NodeTest => format!(
@@ -293,6 +305,11 @@ impl NodeRunner {
                 probe("exit-watch.cjs", include_str!("probes/exit-watch.cjs")),
                 probe("node-test.cjs", include_str!("probes/node-test.cjs")),
             ),
+            Framework::Ava => {
+                let mut launch = self.launch.clone();
+                launch.call = ava::narrowed(call.clone(), only);
+                return preloading(&launch, ava::PROBE, "--no-fail-fast");
+            }
         };
         Invocation { line: self.line(call, &flags, only), ..invocation }
     }

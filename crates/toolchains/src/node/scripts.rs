@@ -9,6 +9,9 @@ use crate::script::{Call, Command, Word, parse};
 
 const MOST_DEPTH: usize = 8;
 const MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+/// What may stand between a package manager and the name of one of the package's own scripts.
+const BEFORE_THE_NAME: [&str; 6] =
+    ["run", "run-script", "-s", "--silent", "--sequential", "--aggregate-output"];
 /// Programs whose `-w` is `--watch`.
 const WATCHERS: [&str; 7] = ["ava", "postcss", "rollup", "sass", "tailwindcss", "tsc", "webpack"];
 
@@ -136,11 +139,19 @@ fn called_scripts<'a>(
         // These are Bun's own, whatever scripts there are.
         "bun" if matches!(rest.first()?.value.as_str(), "test" | "build") => None,
         manager if MANAGERS.contains(&manager) => {
-            while matches!(rest.first()?.value.as_str(), "run" | "run-script" | "-s" | "--silent") {
+            while BEFORE_THE_NAME.contains(&rest.first()?.value.as_str()) {
                 rest = &rest[1..];
             }
             let (name, rest) = rest.split_first()?;
-            package.script(&name.value)?;
+            let names = match name.value.strip_prefix('/').and_then(|it| it.strip_suffix('/')) {
+                // pnpm runs every script that a regular expression matches.
+                Some(pattern) if manager == "pnpm" => {
+                    let pattern = Regex::new(pattern).ok()?;
+                    package.scripts().filter(|name| pattern.is_match(name)).collect()
+                }
+                _ => vec![name.value.as_str()],
+            };
+            package.script(names.first()?)?;
             let flags = rest
                 .iter()
                 .take_while(|word| matches!(word.value.as_str(), "-s" | "--silent"))
@@ -151,7 +162,7 @@ fn called_scripts<'a>(
                 [_, ..] if program.value == "npm" => return None,
                 passed => passed,
             };
-            Some((vec![name.value.as_str()], arguments))
+            Some((names, arguments))
         }
         "run-s" | "run-p" | "npm-run-all" => {
             let mut names = Vec::new();

@@ -89,7 +89,7 @@ pub(super) fn detect(
     detected
 }
 
-/// `toolchain` chooses among Vitest, Jest, Mocha and node:test. What else the script runs beside
+/// `toolchain` chooses among Vitest, Jest, Mocha, node:test and AVA. What else the script runs beside
 /// the chosen one stays.
 fn keep_for(wanted: Tool, calls: &mut Vec<(Tool, Call)>) {
     let is_common = |tool: Tool| matches!(tool, Tool::Common(_));

@@ -159,7 +159,7 @@ impl<R> Script<R> {
     }
 }
 
-/// Installs into the project, or sends results away. A check does neither.
+/// Installs into the project, asks a registry, or sends results away. A check does none of these.
 fn reaches_outside(command: &Command) -> bool {
     let words = command.values();
     let is_manager = |word: &str| {
@@ -191,7 +191,12 @@ fn reaches_outside(command: &Command) -> bool {
         command.text.split([' ', '|']).any(|word| matches!(word, "codecov" | "coveralls"));
     let is_runner =
         words.iter().any(|word| matches!(*word, "jest" | "mocha" | "vitest" | "pytest"));
+    // Its answer comes from the registry, and changes while the code does not.
+    let audits = words.windows(2).any(|pair| {
+        pair[1] == "audit" && matches!(pair[0].split('@').next(), Some("npm" | "pnpm" | "yarn"))
+    });
     installs
+        || audits
         || words == ["yarn"]
         || (uploads && !is_runner)
         || words.last().is_some_and(|word| word.ends_with("/activate"))

@@ -92,7 +92,26 @@ fn a_runner_is_found_through_hooks_wrappers_and_other_scripts() {
 }
 
 #[test]
+fn pnpm_runs_the_scripts_that_an_expression_matches() {
+    scripts_give(
+        r#""test": "pnpm run \"/^test:.*/\"", "test:lint": "eslint .", "test:spec": "vitest", "dev": "jest""#,
+        &["eslint: eslint .", "test: vitest run"],
+    );
+    scripts_give(r#""test": "pnpm run /^none/""#, &["test: npm run test"]);
+}
+
+#[test]
+fn a_linter_that_two_scripts_call_runs_once() {
+    scripts_give(
+        r#""test": "eslint . && prettier --check . && ava --watch",
+        "lint": "eslint . --fix && prettier --check . --write""#,
+        &["eslint: eslint .", "prettier: prettier --check .", "test: ava"],
+    );
+}
+
+#[test]
 fn nothing_watches_rewrites_installs_or_uploads() {
+    scripts_give(r#""test": "jest", "posttest": "npx npm@10 audit""#, &["test: jest"]);
     scripts_give(r#""test": "npm ci && vitest watch -u && codecov""#, &["test: vitest run"]);
     scripts_give(
         r#""lint": "eslint --fix . && prettier --write .""#,
@@ -133,6 +152,16 @@ fn workspace_members_are_tiers_unless_the_root_runs_their_tests() {
     };
     assert_eq!(with_root("pnpm -r test"), ["p/a test: jest"]);
     assert_eq!(with_root("vitest"), ["node test: vitest run"]);
+}
+
+#[test]
+fn compiler_settings_that_members_only_extend_are_not_checked_by_themselves() {
+    let root = r#"{"workspaces": ["p/*"], "devDependencies": {"typescript": "5"}}"#;
+    let with_settings = |settings| {
+        plan(&[("package.json", root), ("tsconfig.json", settings), ("p/a/tsconfig.json", "{}")])
+    };
+    assert_eq!(with_settings(r#"{"compilerOptions": {}}"#), [""; 0]);
+    assert_eq!(with_settings(r#"{"include": ["p"]}"#), ["node tsc: tsc --noEmit"]);
 }
 
 #[test]

@@ -72,7 +72,7 @@ impl Trying<'_> {
             "jest" => {
                 *line += &format!(" --coverage=false --reporters={}", probe("jest-reporter.cjs"));
             }
-            "mocha" => *line += &format!(" --require {}", probe("mocha-hooks.cjs")),
+            "mocha" => *line += &format!(" --require={}", probe("mocha-hooks.cjs")),
             "node:test" => {
                 let words = "--test-reporter=spec";
                 swap_last(
