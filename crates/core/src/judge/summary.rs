@@ -77,7 +77,10 @@ pub(super) fn next_actions(violations: &[Violation]) -> Vec<String> {
     let mut actions: Vec<String> =
         groups.iter().map(|(rule, _)| action(*rule).to_owned()).collect();
     let open = groups.iter().flat_map(|(_, group)| group);
-    if let Some(worst) = open.clone().find(|violation| violation.severity > Severity::Low) {
+    let worst = open.clone().find(|violation| violation.severity > Severity::Low);
+    // An old failure is listed without its evidence.
+    let old = || open.clone().find(|violation| violation.rule == Rule::StillFailing);
+    if let Some(worst) = worst.or_else(old) {
         actions.push(format!("For the evidence and log, run: truegreen explain {}", worst.id));
     }
     let needing: Vec<&str> = open
