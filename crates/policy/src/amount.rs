@@ -3,16 +3,15 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::Unit;
+use truegreen_core::{Unit, pattern};
 
 pub(crate) const KB: f64 = 1024.0;
 pub(crate) const MB: f64 = KB * KB;
 
 /// Splits `2,5 % change` into `2,5` and `% change`.
 pub(crate) fn split(text: &str) -> Option<(&str, &str)> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:[0-9]+(?:[\s_'’][0-9]{3})*(?:[.,][0-9]+)*|[.,][0-9]+)").expect("is valid")
-    });
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:[0-9]+(?:[\s_'’][0-9]{3})*(?:[.,][0-9]+)*|[.,][0-9]+)"));
     let number = NUMBER.find(text)?.as_str();
     Some((number, text[number.len()..].trim()))
 }

@@ -83,32 +83,34 @@ impl ConfigError {
                 return Self::unknown(line, "value", name, known);
             }
             [name] if message.starts_with("missing field") => format!("add `{name} = \"…\"`"),
-            _ if source_line.contains(['“', '”', '‘', '’']) => {
-                "use straight quotes: \"…\"".to_owned()
-            }
-            _ if source_line == "[architecture.rule]" => {
-                "give each rule double brackets: [[architecture.rule]]".to_owned()
-            }
-            _ if source_line.starts_with('[') && message.contains("expected a sequence") => {
-                "give each step double brackets: [[tier.NAME.step]]".to_owned()
-            }
-            _ if source_line.starts_with("[[") && message.contains("invalid type") => {
-                "give a tier single brackets and a name: [tier.NAME]".to_owned()
-            }
-            _ if message.contains("expected a sequence") => "write a list: [\"…\"]".to_owned(),
-            _ if message.contains("duplicate") => "keep one of the two".to_owned(),
-            _ if message.contains("string") || has_bare_word(source_line) => {
-                "put the whole value in quotes: \"…\"".to_owned()
-            }
-            _ => format!("correct this line: {}", truegreen_core::excerpt(source_line, 1)),
+            _ => match usual_slip(message, source_line) {
+                Some(hint) => hint.to_owned(),
+                None => format!("correct this line: {}", truegreen_core::excerpt(source_line, 1)),
+            },
         };
-        Self {
-            file: CONFIG_FILE,
-            line,
-            message: message.replace("missing field", "missing key"),
-            hint,
-        }
+        Self::new(CONFIG_FILE, line, message.replace("missing field", "missing key"), hint)
     }
+}
+
+/// The fix, where the parser's message and the line show a slip that people often make.
+fn usual_slip(message: &str, line: &str) -> Option<&'static str> {
+    let wants_list = message.contains("expected a sequence");
+    Some(match line {
+        _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes: \"…\"",
+        "[architecture.rule]" => "give each rule double brackets: [[architecture.rule]]",
+        _ if line.starts_with('[') && wants_list => {
+            "give each step double brackets: [[tier.NAME.step]]"
+        }
+        _ if line.starts_with("[[") && message.contains("invalid type") => {
+            "give a tier single brackets and a name: [tier.NAME]"
+        }
+        _ if wants_list => "write a list: [\"…\"]",
+        _ if message.contains("duplicate") => "keep one of the two",
+        _ if message.contains("string") || has_bare_word(line) => {
+            "put the whole value in quotes: \"…\""
+        }
+        _ => return None,
+    })
 }
 
 fn has_bare_word(line: &str) -> bool {

@@ -5,26 +5,27 @@ use std::io::{BufRead, Read};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Diagnostic, Location, Report, plain};
+use truegreen_core::{Diagnostic, Location, Report, pattern, plain};
 
 use crate::{ReadError, decoded};
 
 /// `path:line:column: text`, `path:line:column - text` or `path(line,column): text`.
 static FINDING: LazyLock<Regex> = LazyLock::new(|| {
-    let source = r"^ *(?:vet: )?([^ :(][^:]*\.[A-Za-z]+)(?::([0-9]+)(?::[0-9]+)?(?::| -)|\(([0-9]+),[0-9]+\):) (.+)$";
-    Regex::new(source).expect("the pattern is valid")
+    pattern(
+        r"^ *(?:vet: )?([^ :(][^:]*\.[A-Za-z]+)(?::([0-9]+)(?::[0-9]+)?(?::| -)|\(([0-9]+),[0-9]+\):) (.+)$",
+    )
 });
 
 /// markdownlint's `path:line:column MD001/name text`, and buf's and Vale's `path:line:column:text`.
 static TERSE_FINDING: LazyLock<Regex> = LazyLock::new(|| {
-    let source = r"^([^ :(][^:]*\.[A-Za-z]+):([0-9]+)(?:(?::[0-9]+)? ((?:error |warning )?MD[0-9]+/.+)|:[0-9]+:([^ ].*))$";
-    Regex::new(source).expect("the pattern is valid")
+    pattern(
+        r"^([^ :(][^:]*\.[A-Za-z]+):([0-9]+)(?:(?::[0-9]+)? ((?:error |warning )?MD[0-9]+/.+)|:[0-9]+:([^ ].*))$",
+    )
 });
 
 /// GitHub's workflow command, `::error title=…,file=path,line=1,…::text`.
 static ANNOTATION: LazyLock<Regex> = LazyLock::new(|| {
-    let source = r"^::(error|warning) .*?\bfile=([^,]+),(?:[^:]*,)?line=([0-9]+).*?::(.+)$";
-    Regex::new(source).expect("the pattern is valid")
+    pattern(r"^::(error|warning) .*?\bfile=([^,]+),(?:[^:]*,)?line=([0-9]+).*?::(.+)$")
 });
 
 pub fn read(source: impl Read) -> Result<Report, ReadError> {

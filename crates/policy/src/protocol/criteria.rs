@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Bound, Limit, Metric};
+use truegreen_core::{Bound, Limit, Metric, pattern};
 
 use super::markdown::{Line, letters, unmarked};
 use super::threshold::{self, COMPARISONS, Comparison};
@@ -18,9 +18,8 @@ pub(super) struct Criteria {
 }
 
 pub(super) fn read(lines: &[Line]) -> Result<Criteria, (u32, Fault)> {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)<(/?)([\w.-]+)_(pass|fail)(?:\s[^<>]*)?>").expect("is valid")
-    });
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)<(/?)([\w.-]+)_(pass|fail)(?:\s[^<>]*)?>"));
     let mut criteria = Criteria::default();
     let mut section: Option<(String, bool)> = None;
     for line in lines {
@@ -57,13 +56,11 @@ enum Bullet {
 
 /// A bullet of a `_pass` list says what must hold, and one of a `_fail` list what must not.
 fn bullet(text: &str, is_pass: bool) -> Result<Bullet, Fault> {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:[-+•–]|[0-9]+[.)]\s)?\s*(?:\[[ x]\])?").expect("is valid")
-    });
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:[-+•–]|[0-9]+[.)]\s)?\s*(?:\[[ x]\])?"));
     static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
         let signs = COMPARISONS.map(|(sign, _)| sign).join("|");
-        let pattern = format!(r"^(.*?)({signs})?[\s:]*\b([0-9][0-9.,]*\s*(?:%|[a-z]*))(.*)$");
-        Regex::new(&pattern).expect("is valid")
+        pattern(&format!(r"^(.*?)({signs})?[\s:]*\b([0-9][0-9.,]*\s*(?:%|[a-z]*))(.*)$"))
     });
     let lower = text.to_lowercase();
     let body = MARK.replace(&lower, "");
