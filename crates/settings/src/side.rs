@@ -80,6 +80,11 @@ impl<'a> Side<'a> {
         let mut values = self.values.borrow_mut();
         values.entry(path.to_owned()).or_insert_with(parse).clone().map_err(|_| Unreadable)
     }
+
+    /// For one file among several, which must not blind us to the others. It is reported all the same.
+    pub(crate) fn value_or_null(&self, path: &str) -> Rc<Value> {
+        self.value(path).unwrap_or_default()
+    }
 }
 
 pub(crate) struct Sides<'a> {

@@ -3,7 +3,6 @@
 use super::classify;
 use super::runs::{Collector, Context};
 use crate::path;
-use crate::side::Unreadable;
 use crate::table::Role;
 use crate::value::{self, Value, lists};
 
@@ -18,15 +17,16 @@ pub(super) fn is_ci_file(file: &str) -> bool {
             && (path::folder(file) == ".github/workflows" || file.starts_with(".github/actions/")))
 }
 
-pub(super) fn collect(collector: &mut Collector) -> Result<(), Unreadable> {
+pub(super) fn is_action(file: &str) -> bool {
+    matches!(path::name(file), "action.yml" | "action.yaml")
+}
+
+pub(super) fn collect(collector: &mut Collector) {
     let side = collector.side;
     for file in side.under(".github/workflows").iter().filter(|file| is_ci_file(file)) {
-        if let Ok(parsed) = side.value(file) {
-            workflow(collector, file, &parsed)?;
-        }
+        workflow(collector, file, &side.value_or_null(file));
     }
-    gitlab(collector, &*side.value(GITLAB)?);
-    Ok(())
+    gitlab(collector, &side.value_or_null(GITLAB));
 }
 
 /// The events that start a workflow for a change of code, as opposed to a tag, a date or a click.
@@ -42,7 +42,7 @@ pub(super) fn change_events(workflow: &Value) -> Vec<String> {
     events
 }
 
-fn workflow(collector: &mut Collector, file: &str, workflow: &Value) -> Result<(), Unreadable> {
+fn workflow(collector: &mut Collector, file: &str, workflow: &Value) {
     let is_idle = change_events(workflow).is_empty();
     let mut outer = Context::new(file, "", String::new())
         .muted_by(is_idle.then_some("no push or pull request starts its workflow"));
@@ -63,17 +63,11 @@ fn workflow(collector: &mut Collector, file: &str, workflow: &Value) -> Result<(
                 &context,
             );
         }
-        steps(collector, &job["steps"], default("shell"), &context)?;
+        steps(collector, &job["steps"], default("shell"), &context);
     }
-    Ok(())
 }
 
-fn steps(
-    collector: &mut Collector,
-    steps: &Value,
-    shell: Option<&str>,
-    job: &Context,
-) -> Result<(), Unreadable> {
+fn steps(collector: &mut Collector, steps: &Value, shell: Option<&str>, job: &Context) {
     for step in value::elements(steps) {
         let mut context = job.muted_by(muting(step));
         set_variables(collector, &step["env"], &mut context);
@@ -84,10 +78,9 @@ fn steps(
             let options = shell_options(step["shell"].as_str().or(shell));
             collector.shell(&format!("{options}\n{script}"), true, &context);
         } else if let Some(name) = step["uses"].as_str() {
-            action(collector, name.split('@').next().unwrap_or(name), &step["with"], context)?;
+            action(collector, name.split('@').next().unwrap_or(name), &step["with"], context);
         }
     }
-    Ok(())
 }
 
 /// The options that a step's `shell` starts with, as a line of script.
@@ -105,12 +98,7 @@ fn shell_options(shell: Option<&str>) -> String {
     }
 }
 
-fn action(
-    collector: &mut Collector,
-    name: &str,
-    inputs: &Value,
-    mut context: Context,
-) -> Result<(), Unreadable> {
+fn action(collector: &mut Collector, name: &str, inputs: &Value, mut context: Context) {
     const SUPPORT: [&str; 8] =
         ["checkout", "setup", "cache", "artifact", "toolchain", "install", "codecov", "coveralls"];
     let input = |key: &str| inputs[key].as_str().unwrap_or_default();
@@ -129,7 +117,8 @@ fn action(
         local.filter(|file| !context.files.contains(file) && context.files.len() < 4)
     {
         context.files.push(file.clone());
-        return steps(collector, &collector.side.value(file)?["runs"]["steps"], None, &context);
+        let action = collector.side.value_or_null(file);
+        return steps(collector, &action["runs"]["steps"], None, &context);
     }
     if !line.trim().is_empty() {
         collector.shell(&line, true, &context);
@@ -137,7 +126,6 @@ fn action(
         let role = name.contains("truegreen").then_some(Role::Gate);
         collector.push(name, Vec::new(), None, role, &context);
     }
-    Ok(())
 }
 
 fn muting(level: &Value) -> Option<&'static str> {

@@ -3,7 +3,6 @@
 use super::runs::{Collector, Context};
 use super::scripts::quoted;
 use crate::path;
-use crate::side::Unreadable;
 use crate::value::{self, Value};
 
 const PRE_COMMIT: &str = ".pre-commit-config.yaml";
@@ -20,12 +19,12 @@ pub(super) fn is_hook_file(file: &str) -> bool {
         || FOLDERS.contains(&path::folder(file))
 }
 
-pub(super) fn collect(collector: &mut Collector) -> Result<(), Unreadable> {
+pub(super) fn collect(collector: &mut Collector) {
     let side = collector.side;
     let context = |file: &str, hook: &str| Context::new(file, "", format!("hook `{hook}`"));
-    pre_commit(collector, &*side.value(PRE_COMMIT)?);
+    pre_commit(collector, &side.value_or_null(PRE_COMMIT));
     for file in LEFTHOOK.iter().flat_map(|pattern| side.find("", pattern)) {
-        for (name, hook) in value::entries(&*side.value(file)?) {
+        for (name, hook) in value::entries(&side.value_or_null(file)) {
             let outer =
                 context(file, name).muted_by((hook["skip"] == true).then_some("`skip` is on"));
             for (_, job) in value::select(hook, "**") {
@@ -39,7 +38,7 @@ pub(super) fn collect(collector: &mut Collector) -> Result<(), Unreadable> {
         let text = side.text(file).unwrap_or_default();
         collector.shell(&text, file.starts_with(".husky"), &context(file, path::name(file)));
     }
-    let package = side.value("package.json")?;
+    let package = side.value_or_null("package.json");
     for hooks in [&package["simple-git-hooks"], &package["husky"]["hooks"], &package["lint-staged"]]
     {
         for (name, lines) in value::entries(hooks) {
@@ -50,7 +49,6 @@ pub(super) fn collect(collector: &mut Collector) -> Result<(), Unreadable> {
             );
         }
     }
-    Ok(())
 }
 
 fn pre_commit(collector: &mut Collector, config: &Value) {

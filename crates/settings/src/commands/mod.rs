@@ -35,15 +35,13 @@ pub(crate) fn audit(sides: &Sides) -> Vec<Finding> {
     let compare = |old: &[Run], new: &[Run], removal: &dyn Fn(&Run) -> Class| {
         Pipeline { sides, old, new, is_runner: false, removal }.findings()
     };
-    if sides.touched().any(ci::is_ci_file)
-        && let Ok([old, new]) = on_both(sides, ci::collect)
-    {
+    if sides.touched().any(ci::is_ci_file) {
+        let [old, new] = on_both(sides, ci::collect);
         findings.extend(compare(&old, &new, &|_| Class::Runner));
         findings.extend(triggers::audit(sides, &new));
     }
-    if sides.touched().any(hooks::is_hook_file)
-        && let Ok([old, new]) = on_both(sides, hooks::collect)
-    {
+    if sides.touched().any(hooks::is_hook_file) {
+        let [old, new] = on_both(sides, hooks::collect);
         // A check that leaves a hook for a script is still there to be run.
         let removal = |run: &Run| {
             let has_it =
@@ -55,18 +53,19 @@ pub(crate) fn audit(sides: &Sides) -> Vec<Finding> {
     findings
 }
 
-fn on_both(
-    sides: &Sides,
-    collect: fn(&mut Collector) -> Result<(), Unreadable>,
-) -> Result<[Vec<Run>; 2], Unreadable> {
-    let runs = |side| {
+fn on_both(sides: &Sides, collect: fn(&mut Collector)) -> [Vec<Run>; 2] {
+    let [mut old, new] = [&sides.before, &sides.after].map(|side| {
         let mut collector = Collector::new(side);
-        collect(&mut collector).map(|()| collector.runs)
-    };
-    let mut old: Vec<Run> = runs(&sides.before)?;
-    // A file that cannot be read is reported as such, and must not blind us to the others.
-    old.retain(|run| sides.after.value(&run.context.files[0]).is_ok());
-    Ok([old, runs(&sides.after)?])
+        collect(&mut collector);
+        collector.runs
+    });
+    // A file that can no longer be read is reported as such, and not as the loss of its checks.
+    old.retain(|run| {
+        let (own, called) = run.context.files.split_at(1);
+        let mut files = own.iter().chain(called.iter().filter(|file| ci::is_action(file)));
+        files.all(|file| sides.after.value(file).is_ok())
+    });
+    [old, new]
 }
 
 /// Compares each script of a file whose name says that it checks something.

@@ -13,6 +13,7 @@ mod restore;
 mod robustness;
 mod scripting;
 mod scripts;
+mod unreadable;
 
 use std::collections::BTreeMap;
 
