@@ -7,8 +7,8 @@ use truegreen_core::{Change, FileChange, Files};
 
 use super::Side;
 
-/// Past this many pairs, only files that moved unedited are matched.
-const MOST_COMPARED_PAIRS: usize = 250_000;
+/// The deleted files that an added one is compared with.
+const MOST_SOURCES: usize = 100;
 
 pub(crate) fn change_between(before: &Side<'_>, after: &Side<'_>) -> Change {
     let mut files = Vec::new();
@@ -22,7 +22,8 @@ pub(crate) fn change_between(before: &Side<'_>, after: &Side<'_>) -> Change {
     }
     for find in [identical, alike] {
         let mut pairs = find(before, after, &deleted, &added);
-        pairs.sort_by_key(|(score, from, to)| (Reverse(*score), Reverse(nearness(from, to))));
+        pairs
+            .sort_by_cached_key(|(score, from, to)| (Reverse(*score), Reverse(nearness(from, to))));
         for (_, from, to) in pairs {
             if deleted.contains(&from) && added.remove(&to) {
                 deleted.remove(&from);
@@ -61,7 +62,7 @@ fn identical(
     }
     let pairs = added.iter().flat_map(|to| {
         let sources = by_content.get(after.snapshot.entries[to].id.as_str()).into_iter().flatten();
-        sources.take(100).map(|from| (100, (*from).clone(), to.clone()))
+        sources.take(MOST_SOURCES).map(|from| (100, (*from).clone(), to.clone()))
     });
     pairs.collect()
 }
@@ -73,24 +74,33 @@ fn alike(
     deleted: &BTreeSet<String>,
     added: &BTreeSet<String>,
 ) -> Vec<Pair> {
-    if !(1..=MOST_COMPARED_PAIRS).contains(&(deleted.len() * added.len())) {
+    if deleted.is_empty() || added.is_empty() {
         return Vec::new();
     }
-    let lines = |side: &Side<'_>, path: &String| -> (String, HashSet<String>) {
-        let text = side.text(path).unwrap_or_default();
-        let squeezed = text.lines().map(|line| line.split_whitespace().collect::<String>());
-        (path.clone(), squeezed.filter(|line| line.contains(char::is_alphanumeric)).collect())
-    };
-    let old: Vec<_> = deleted.iter().map(|path| lines(before, path)).collect();
+    let old = Vec::from_iter(deleted.iter().map(|path| (path, lines(before, path))));
+    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, (_, lines)) in old.iter().enumerate() {
+        lines.iter().for_each(|line| holders.entry(line).or_default().push(index));
+    }
     let mut pairs = Vec::new();
-    for (to, new) in added.iter().map(|path| lines(after, path)) {
-        for (from, old) in &old {
-            let most = old.len().max(new.len()).max(1);
-            if old.len().min(new.len()) * 2 >= most {
-                let score = old.intersection(&new).count() * 100 / most;
-                pairs.extend((score >= 50).then(|| (score, from.clone(), to.clone())));
-            }
+    for (to, new) in added.iter().map(|path| (path, lines(after, path))) {
+        // The rarer a line, the more it says of where the file came from.
+        let mut clues = Vec::from_iter(new.iter().filter_map(|line| holders.get(line.as_str())));
+        clues.sort_unstable_by_key(|holders| (holders.len(), *holders));
+        let mut seen = HashSet::new();
+        let sources = clues.into_iter().flatten().filter(|index| seen.insert(*index));
+        for (from, old) in
+            BTreeSet::from_iter(sources.take(MOST_SOURCES)).into_iter().map(|&at| &old[at])
+        {
+            let score = old.intersection(&new).count() * 100 / old.len().max(new.len());
+            pairs.extend((score >= 50).then(|| (score, (*from).clone(), to.clone())));
         }
     }
     pairs
+}
+
+fn lines(side: &Side<'_>, path: &str) -> HashSet<String> {
+    let text = side.text(path).unwrap_or_default();
+    let squeezed = text.lines().map(|line| line.split_whitespace().collect::<String>());
+    squeezed.filter(|line| line.contains(char::is_alphanumeric)).collect()
 }
