@@ -1,5 +1,7 @@
 //! A verdict as JUnit XML: a suite of its findings, and one for each step that reported tests.
 
+use std::collections::HashSet;
+
 use truegreen_core::dossier::{Dossier, ListedTest, StepTests};
 use truegreen_core::{Location, Outcome, Rule, TestStatus, TierResult, Verdict, Violation};
 
@@ -60,13 +62,11 @@ pub fn junit(dossier: &Dossier) -> String {
 
 /// Some readers refuse a file with no case, so the lack of findings is one.
 fn findings<'a>(verdict: &'a Verdict, steps: &[StepTests]) -> Suite<'a> {
-    let has_failing_test = |tier: &str| {
-        let mut tests = steps.iter().filter(|step| step.tier == tier).flat_map(|step| &step.tests);
-        tests.any(|test| test.status == TestStatus::Failed)
-    };
+    let fails = |step: &&StepTests| step.tests.iter().any(|test| test.status == TestStatus::Failed);
+    let failing: HashSet<&str> = steps.iter().filter(fails).map(|step| &*step.tier).collect();
     let is_told_by_its_test = |violation: &&Violation| {
         violation.rule == Rule::TestBroke
-            && violation.detail.tier.as_deref().is_some_and(has_failing_test)
+            && violation.detail.tier.as_deref().is_some_and(|tier| failing.contains(tier))
     };
     let untold = verdict.violations.iter().filter(|violation| !is_told_by_its_test(violation));
     let mut cases = Vec::from_iter(untold.map(finding));

@@ -19,11 +19,17 @@ const RECORD: &str = "outputs";
 type Written = BTreeMap<String, String>;
 
 impl Project {
-    /// Whether `file` is one that source control has.
-    pub fn tracks(&self, file: &Path) -> Result<bool> {
-        let Some(path) = self.path_of(file).filter(|_| file.exists()) else { return Ok(false) };
+    /// The first of `files` that source control has.
+    pub fn first_tracked<'a>(&self, files: &[&'a Path]) -> Result<Option<&'a Path>> {
+        let existing = files.iter().filter(|file| file.exists());
+        let inside = Vec::from_iter(existing.filter_map(|file| Some((*file, self.path_of(file)?))));
+        if inside.is_empty() {
+            return Ok(None);
+        }
         let working = self.working_snapshot()?;
-        Ok(working.entries.contains_key(&path) && !self.is_loose(&working, &path))
+        let is_tracked =
+            |path: &str| working.entries.contains_key(path) && !self.is_loose(&working, path);
+        Ok(inside.into_iter().find(|(_, path)| is_tracked(path)).map(|(file, _)| file))
     }
 
     pub fn write_output(&self, file: &Path, text: &str) -> Result<()> {

@@ -6,6 +6,8 @@ mod ignored;
 mod signatures;
 mod touched;
 
+use std::collections::HashSet;
+
 use truegreen_core::facts::{CodeChange, Role};
 use truegreen_core::{
     Evidence, Finding, NotMeasured, Policy, Profile, StaticEvidence, Verdict, judge,
@@ -48,8 +50,8 @@ impl Reading {
             .map(|gap| (truegreen_core::Location::new(&gap.path, gap.line).to_string(), gap.why));
         let gaps = of_code
             .chain(settings.not_analysed.iter().map(|(path, why)| (path.clone(), why.as_str())));
-        let is_unread =
-            |path: &&str| role(path) == Role::Test && code.before().all(|file| file.path != *path);
+        let read: HashSet<&str> = code.before().map(|file| file.path.as_str()).collect();
+        let is_unread = |path: &&str| role(path) == Role::Test && !read.contains(path);
         let changed_lines = changed_lines(change, before, after);
         let evidence = StaticEvidence {
             touched: touched::read(change, (before, after), &changed_lines, &code),

@@ -1,5 +1,7 @@
 //! Notices a function whose old calls can no longer work.
 
+use std::collections::HashSet;
+
 use truegreen_core::facts::{CodeChange, FileFacts, Symbol, SymbolKind};
 
 /// Whether a function that both sides have lost a parameter, or gained one with no default.
@@ -18,13 +20,14 @@ fn unmatched<'a>(
     side: &'a [&FileFacts],
     other: &'a [&FileFacts],
 ) -> impl Iterator<Item = (&'a FileFacts, &'a Symbol)> {
-    let others = move || other.iter().flat_map(|file| &file.symbols);
+    let others = other.iter().flat_map(|file| &file.symbols);
+    let names: HashSet<&String> = others.clone().map(|symbol| &symbol.name).collect();
+    let owned: HashSet<_> = others.map(|symbol| (&symbol.owner, &symbol.name)).collect();
     let parameters =
         side.iter().flat_map(|file| file.symbols.iter().map(move |symbol| (*file, symbol)));
     parameters.filter(move |(_, parameter)| {
         parameter.kind == SymbolKind::Parameter
-            && others().any(|symbol| Some(&symbol.name) == parameter.owner.as_ref())
-            && !others()
-                .any(|symbol| symbol.name == parameter.name && symbol.owner == parameter.owner)
+            && parameter.owner.as_ref().is_some_and(|function| names.contains(function))
+            && !owned.contains(&(&parameter.owner, &parameter.name))
     })
 }

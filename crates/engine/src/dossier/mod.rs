@@ -72,6 +72,7 @@ impl Engine {
 
     /// Refuses a file that cannot or must not be written, and then removes those of an earlier run.
     pub fn make_room_for(&self, files: &[&Path], inputs: &[PathBuf]) -> Result<()> {
+        let tracked = self.project.first_tracked(files)?;
         for (index, file) in files.iter().enumerate() {
             let refusal = |why: &str, hint: &str| {
                 Error::usage(format!("cannot write {}: {why}", file.display()), hint)
@@ -84,7 +85,7 @@ impl Engine {
             try_output(file).map_err(|error| {
                 refusal(&error.kind().to_string(), "name a file in a folder that you may write")
             })?;
-            if self.project.tracks(file)? {
+            if tracked == Some(file) {
                 let hint = "choose another path, or take that file out of source control";
                 return Err(refusal("it is a tracked file of the project", hint));
             }

@@ -1,5 +1,7 @@
 //! Reasons to believe that a run in the base's tree was not really of the base.
 
+use std::collections::HashSet;
+
 use truegreen_core::paths::{extension, name};
 use truegreen_system::Mode;
 use truegreen_toolchains::{self as toolchains, ToolStep};
@@ -43,14 +45,14 @@ fn built_from_the_change(survey: &Survey<'_>, tree: &Tree<'_>) -> Option<String>
     let first_edit = changed.iter().filter_map(|path| survey.project.last_touched(path)).min()?;
     let has_extension = |path: &str, among: &[&str]| among.contains(&extension(path));
     let stem = |path: &'_ str| name(path).split('.').next().unwrap_or_default().to_owned();
-    let stems: Vec<String> =
+    let stems: HashSet<String> =
         changed.iter().map(|path| stem(path)).filter(|stem| !stem.is_empty()).collect();
 
     let mut late = tree.scratch.as_ref()?.inputs_written_since(first_edit);
     let suspect = late.find(|path| {
         let own = stem(path);
-        let is_named_alike =
-            stems.iter().any(|stem| own == *stem || own.starts_with(&format!("{stem}_")));
+        let heads = own.match_indices('_').map(|(end, _)| &own[..end]);
+        let is_named_alike = heads.chain([own.as_str()]).any(|head| stems.contains(head));
         let is_bundle = path.split('/').any(|folder| BUNDLE_FOLDERS.contains(&folder));
         // setuptools leaves a copy there that nothing imports.
         let is_script = has_extension(path, &SCRIPTS) && !path.contains("build/lib");

@@ -74,7 +74,8 @@ impl<'a> Guard<'a> {
         let files =
             entries.iter().filter(|(_, entry)| matches!(entry.mode, Mode::File | Mode::Executable));
         let mut watched: Vec<&str> = files.map(|(path, _)| path.as_str()).collect();
-        watched.retain(|path| side_files.iter().all(|side| side.path != *path));
+        let aside: BTreeSet<&str> = side_files.iter().map(|side| side.path.as_str()).collect();
+        watched.retain(|path| !aside.contains(path));
         let started = SystemTime::now();
         if lab.survey.is_staged {
             // Only their dates tell a step's writes from those that have just laid out the tree.
@@ -118,9 +119,9 @@ impl<'a> Guard<'a> {
             .filter(|(_, written)| written.is_none_or(|written| run.contains(&written)))
             .collect();
         let (mut rewritten, mut created) = self.changed(touched.iter().map(|(path, _)| *path))?;
-        for report in reports_among(self.lab, created.iter()) {
+        let reports = BTreeSet::from_iter(reports_among(self.lab, created.iter()));
+        for report in created.extract_if(.., |path| reports.contains(path)) {
             remove_tree(&os_path(self.subject.on_disk(), &report))?;
-            created.retain(|path| *path != report);
         }
         // What an earlier run left behind, such as a log, is not the project's own.
         let is_leftover = |path: &mut String| {
@@ -130,10 +131,11 @@ impl<'a> Guard<'a> {
         evidence.rewritten = rewritten;
 
         // An edit that is undone before the run ends leaves only its date behind.
+        let rewritten: BTreeSet<&str> = evidence.rewritten.iter().map(String::as_str).collect();
         let undone = touched.iter().filter(|(path, written)| {
             written
                 .is_some_and(|written| !self.builds().iter().any(|build| build.contains(&written)))
-                && !evidence.rewritten.iter().any(|rewritten| rewritten == path)
+                && !rewritten.contains(path)
         });
         let undone: BTreeSet<String> =
             undone.map(|(path, _)| (*path).to_owned()).chain(leftovers).collect();

@@ -1,6 +1,6 @@
 //! Runs a change's new and edited tests several times, with no second chance for a failure.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use truegreen_core::facts::Test;
 use truegreen_core::{Evidence, StepEvidence, StepKind, StepRun, TestResult, TestStatus};
@@ -87,8 +87,9 @@ impl Series {
 
     /// Returns whether all have passed so far.
     fn add(&mut self, run: &StepRun) -> bool {
+        let results: HashMap<_, _> = run.report.tests.iter().map(|it| (&it.id, it)).collect();
         for one in &mut self.each {
-            let result = run.report.tests.iter().find(|test| test.id == one.id);
+            let result = results.get(&one.id);
             one.failure = match result.map(|test| (test.status, test.message())) {
                 Some((TestStatus::Passed, _)) => None,
                 Some((TestStatus::Skipped, why)) => Some(format!("it was skipped\n{why}")),

@@ -2,13 +2,13 @@
 //!
 //! The base knows nothing of them, so removing or loosening one would otherwise leave no trace.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use truegreen_core::facts::{CodeChange, Fate, TestFate};
+use truegreen_core::facts::{CodeChange, Fate, FileFacts, TestFate};
 use truegreen_core::{
-    Change, Evidence, FileChange, Files, Finding, MemoryFiles, Rule, StepEvidence, TestResult,
-    TestStatus, defines, excerpt,
+    Change, Definitions, Evidence, FileChange, Files, Finding, MemoryFiles, Rule, StepEvidence,
+    TestResult, TestStatus, defines, excerpt,
 };
 use truegreen_syntax::role;
 
@@ -50,8 +50,7 @@ impl SeenFailures {
                 .iter()
                 .flat_map(|tier| tier.steps.iter().map(move |step| (&tier.name, step)))
         };
-        let fates: BTreeMap<&String, Vec<TestFate>> =
-            self.files.iter().map(|(key, text)| (key, fates_since(survey, key, text))).collect();
+        let fates = fates_since(survey, &self.files);
         let mut findings: Vec<Finding> = Vec::new();
         self.tests.retain(|seen| {
             let step =
@@ -65,7 +64,7 @@ impl SeenFailures {
                 return true;
             }
             let fate = seen.source.as_ref().and_then(|(key, _)| {
-                fates[key].iter().find(|fate| defines(&fate.base, &seen.test))
+                fates.get(key)?.iter().find(|fate| defines(&fate.base, &seen.test))
             });
             let finding =
                 seen.finding(fate, step).filter(|_| !is_told_already(evidence, &seen.test));
@@ -79,9 +78,18 @@ impl SeenFailures {
                     .failures()
                     .any(|test| test.id == seen.test.id || test.encloses(&seen.test))
         });
+        let sources = code
+            .after()
+            .flat_map(|file| file.tests.iter().map(move |test| (test.reference(&file.path), file)));
+        let sources = Vec::from_iter(sources);
+        let written = Definitions::new(sources.iter().map(|(source, file)| (source, *file)));
         for (tier, step) in steps() {
+            let old: HashSet<&String> = step.base.tests().iter().map(|test| &test.id).collect();
             for test in step.run.report.failures().filter(|test| test.is_case()) {
-                self.remember(tier, step, test, code);
+                let file = written.first(test);
+                if file.is_some() || step.base.run().is_some() && !old.contains(&test.id) {
+                    self.remember(tier, step, test, file);
+                }
             }
         }
         self.files.retain(|key, _| {
@@ -90,20 +98,16 @@ impl SeenFailures {
         findings
     }
 
-    fn remember(&mut self, tier: &str, step: &StepEvidence, test: &TestResult, code: &CodeChange) {
+    fn remember(
+        &mut self,
+        tier: &str,
+        step: &StepEvidence,
+        test: &TestResult,
+        file: Option<&FileFacts>,
+    ) {
         if self.tests.len() >= MOST_REMEMBERED
             || self.tests.iter().any(|seen| seen.tier == tier && seen.test.id == test.id)
         {
-            return;
-        }
-        let file = code.after().find(|file| {
-            file.tests.iter().any(|source| defines(&source.reference(&file.path), test))
-        });
-        let is_new = step
-            .base
-            .run()
-            .is_some_and(|base| base.report.tests.iter().all(|old| old.id != test.id));
-        if file.is_none() && !is_new {
             return;
         }
         let source = file.map(|file| {
@@ -126,25 +130,41 @@ fn is_told_already(evidence: &Evidence, test: &TestResult) -> bool {
     fates.any(|fate| matches!(fate.fate, Fate::Weakened | Fate::Silenced | Fate::Removed { .. }))
 }
 
-/// What became of the tests of one remembered file. They may have moved to any test file of the change.
-fn fates_since(survey: &Survey<'_>, key: &str, text: &str) -> Vec<TestFate> {
-    let path = key.split('\n').next().unwrap_or_default();
-    let own = if survey.subject.contains(path) {
-        FileChange::Edited(path.to_owned())
-    } else {
-        FileChange::Deleted(path.to_owned())
-    };
-    let written = survey
-        .change
-        .files
-        .iter()
-        .filter_map(FileChange::after)
-        .filter(|other| *other != path && role(other).is_for_tests());
+/// What became of the tests of each remembered file, by its key. All are audited at once, but for
+/// further versions of one file.
+fn fates_since(
+    survey: &Survey<'_>,
+    files: &BTreeMap<String, String>,
+) -> BTreeMap<String, Vec<TestFate>> {
+    let mut waiting = Vec::from_iter(files.keys());
+    let mut fates: BTreeMap<String, Vec<TestFate>> = BTreeMap::new();
+    while !waiting.is_empty() {
+        let mut keys = BTreeMap::new();
+        waiting.retain(|key| {
+            *keys.entry(key.rsplit_once('\n').map_or("", |(path, _)| path)).or_insert(*key) != *key
+        });
+        let then = MemoryFiles::from_iter(keys.iter().map(|(path, key)| (*path, &files[*key])));
+        for fate in audit_since(survey, &then) {
+            if let Some(key) = keys.get(fate.base.path.as_str()) {
+                fates.entry((*key).clone()).or_default().push(fate);
+            }
+        }
+    }
+    fates
+}
+
+/// Their tests may have moved to any test file of the change.
+fn audit_since(survey: &Survey<'_>, then: &MemoryFiles) -> Vec<TestFate> {
+    let own = then.paths().iter().map(|path| match survey.subject.contains(path) {
+        true => FileChange::Edited(path.clone()),
+        false => FileChange::Deleted(path.clone()),
+    });
+    let written = survey.change.files.iter().filter_map(FileChange::after);
+    let others = written.filter(|other| !then.contains(other) && role(other).is_for_tests());
     let change = Change {
-        files: written.map(|other| FileChange::Added(other.to_owned())).chain([own]).collect(),
+        files: others.map(|other| FileChange::Added(other.to_owned())).chain(own).collect(),
     };
-    let then = MemoryFiles::from_iter([(path, text)]);
-    truegreen_audit::audit(&truegreen_syntax::gather(&change, &then, &survey.subject)).tests
+    truegreen_audit::audit(&truegreen_syntax::gather(&change, then, &survey.subject)).tests
 }
 
 impl SeenFailure {

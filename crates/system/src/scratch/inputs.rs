@@ -1,7 +1,10 @@
 //! Gives a scratch tree what source control ignores and checks still need: `.env`, generated
 //! files, installed packages.
 
+use std::collections::HashSet;
 use std::path::Path;
+
+use truegreen_core::paths::and_above;
 
 use super::{Scratch, packages};
 use crate::folders::{NUGET_ASSETS, ToolFolder, tool_folder};
@@ -39,12 +42,12 @@ fn is_unsafe_history(original: &Path) -> bool {
 
 impl Scratch {
     pub(super) fn add_inputs(&mut self, project: &Project, working: &Snapshot) -> Result<()> {
-        let mut done: Vec<String> = Vec::from_iter(project.own_folder().map(str::to_owned));
         let ignored = project.ignored(working)?;
+        let mut done: HashSet<&str> = HashSet::from_iter(project.own_folder());
         for path in &ignored {
             crate::process::check_interrupt()?;
             // Git lists both a folder of nothing but ignored files, and those files.
-            if done.iter().any(|folder| Path::new(path).starts_with(folder)) {
+            if and_above(path).any(|folder| done.contains(folder)) {
                 continue;
             }
             let inside = format!("{path}/");
@@ -57,7 +60,7 @@ impl Scratch {
                 && self.make_way(&os_path(&self.tree, path))?
             {
                 self.add_input(path, true)?;
-                done.extend(original.is_dir().then(|| path.clone()));
+                done.extend(original.is_dir().then_some(path.as_str()));
             }
         }
         Ok(())

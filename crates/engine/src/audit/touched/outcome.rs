@@ -35,9 +35,10 @@ fn idle_checks(
     let (now, then) = (tier.coverage().filter(is_sound)?, tier.base_coverage().filter(is_sound)?);
     let changed: BTreeSet<&str> = survey.change.files.iter().filter_map(|f| f.after()).collect();
     let runs: Vec<&StepRun> = tier.steps.iter().map(|step| &step.run).collect();
+    let moves: BTreeMap<&str, &str> = survey.change.moves().collect();
     let mut idle = Vec::new();
     for (base_path, was) in then.tests.iter().chain(&then.files) {
-        let path = survey.change.follow(base_path);
+        let path = moves.get(base_path.as_str()).copied().unwrap_or(base_path);
         let Some(is) = now.tests.get(path).or(now.files.get(path)) else { continue };
         let lines = is.lines();
         let may_hold_tests = role(path).is_for_tests() || path.ends_with(".rs");
