@@ -62,7 +62,9 @@ fn a_task_stays_on_its_own_branch() {
     project.commit();
     project.sh("git switch -q older; echo 1 > notes");
     assert!(begins(&project));
-    project.sh("rm notes; git switch -q work");
+    project.sh("rm notes; git switch -q --orphan pages");
+    assert!(begins(&project));
+    project.sh("git switch -q work");
     assert!(!begins(&project));
 }
 

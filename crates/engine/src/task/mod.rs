@@ -204,7 +204,9 @@ impl Task {
         // What a later version's task needs cannot be told.
         let Ok(all) = Self::all(project) else { return };
         for (file, task) in all {
+            // Without a revision, as on an orphan branch, the branches were not listed.
             if task.id != self.id
+                && self.rev.is_some()
                 && task.branch.as_ref().is_some_and(|branch| !self.branches.contains(branch))
             {
                 _ = std::fs::remove_file(store.folder(Shelf::State).join(file));
