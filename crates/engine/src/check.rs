@@ -200,7 +200,7 @@ impl Engine {
 
     pub(crate) fn record(
         &self,
-        Outset { survey, plan, options, .. }: &Outset<'_>,
+        Outset { survey, plan, options, started, .. }: &Outset<'_>,
         run: Run<'_>,
         verdict: &Verdict,
         tools: BTreeMap<String, String>,
@@ -209,7 +209,7 @@ impl Engine {
         run.finish(survey, verdict, tools, is_valid, &options.against)?;
         let can_say = verdict.approval_required || (is_valid && !plan.partial);
         Task::record_verdict(survey, can_say.then_some(!verdict.approval_required))?;
-        self.project.store().prune();
+        self.project.store().prune(started.elapsed());
         Ok(())
     }
 

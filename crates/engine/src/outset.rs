@@ -1,5 +1,7 @@
 //! What every run starts from: the working tree's locks, the survey and the plan.
 
+use std::time::Instant;
+
 use truegreen_system::Lock;
 use truegreen_system::gate::UserLock;
 
@@ -17,6 +19,7 @@ pub(crate) struct Outset<'a> {
     pub plan: Plan,
     /// As given, but with the plan's profile, which a large change widens.
     pub options: CheckOptions,
+    pub started: Instant,
     _locks: (Lock, Option<UserLock>),
 }
 
@@ -37,7 +40,14 @@ impl Engine {
         plan.policy.acceptances = self.acceptances()?;
         person::from_ci(&options.accept, &mut plan.policy);
         let options = CheckOptions { profile: plan.profile, ..options.clone() };
-        Ok(Outset { survey, machine, plan, options, _locks: (lock, user_lock) })
+        Ok(Outset {
+            survey,
+            machine,
+            plan,
+            options,
+            started: Instant::now(),
+            _locks: (lock, user_lock),
+        })
     }
 }
 

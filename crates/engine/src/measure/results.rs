@@ -56,12 +56,7 @@ impl<'a> Results<'a> {
 
     /// A record that cannot be read only costs a run.
     fn read(&self, tier: &Tier, step: &ToolStep, is_doubted: bool) -> Option<Record> {
-        self.lab
-            .survey
-            .project
-            .store()
-            .read(Shelf::Results, &self.name(tier, step, is_doubted))
-            .ok()?
+        self.lab.survey.project.store().reuse(Shelf::Results, &self.name(tier, step, is_doubted))
     }
 
     /// When the change has other dependencies, the result from before they were installed is the

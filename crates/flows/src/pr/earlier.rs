@@ -13,8 +13,10 @@ struct Outset {
     uncommitted: Files,
 }
 
+const RECORD_PREFIX: &str = "feature-";
+
 fn record(name: &str) -> String {
-    format!("feature-{}", &digest([name])[..16])
+    format!("{RECORD_PREFIX}{}", &digest([name])[..16])
 }
 
 /// Notes what is uncommitted as a feature is begun. A second try at it keeps the first one's note.
@@ -25,6 +27,7 @@ pub(crate) fn note_outset(desk: &Desk<'_>, name: &str) -> Result<()> {
     if noted(desk, name)?.is_none_or(|outset| outset.head != head) {
         let uncommitted = project.working_snapshot()?.changes_from(&git.snapshot_of(&head)?);
         project.store().write(Shelf::State, &record(name), &Outset { head, uncommitted })?;
+        project.store().prune_notes(RECORD_PREFIX);
     }
     Ok(())
 }
