@@ -12,7 +12,7 @@ pub(super) struct Promises(BTreeMap<String, BTreeSet<String>>);
 /// Who writes the JSON that a schema describes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Writer {
-    /// Readers rely on its exact types, and on keys that are always there.
+    /// Readers rely on its exact types, and on the required keys being there.
     Truegreen,
     /// They rely on each type being taken, and on no further key being required.
     User,
@@ -113,7 +113,7 @@ impl Promises {
         for (mark, choices) in inner {
             let path = format!("{path}{mark}");
             if writer == Writer::Truegreen && required.contains(&mark[1..]) {
-                self.add(&path, ["always there".to_owned()]);
+                self.add(&path, ["required".to_owned()]);
             }
             self.add_value(&path, choices, root, writer, &within);
         }

@@ -39,7 +39,7 @@ fn argument_row(argument: &Value) -> String {
 }
 
 #[test]
-fn the_generated_commandreference_is_current() {
+fn the_generated_command_reference_is_current() {
     let mut page = format!(
         "# Commands\n\n{GENERATED}\n\n`truegreen COMMAND --help` prints the same, and with `--json` as data. \
          [Checking](check.md#exit-codes) explains the exit codes.\n"
@@ -90,7 +90,7 @@ impl<'a> Tables<'a> {
             list(&schema["type"]).iter().chain([&schema["type"]]).filter_map(|it| match text(it) {
                 "array" => Some(format!("list of {}s", self.kind(&schema["items"]))),
                 "object" if schema["additionalProperties"].is_object() => {
-                    Some(format!("table, each a {}", self.kind(&schema["additionalProperties"])))
+                    Some(format!("table of {}", self.kind(&schema["additionalProperties"])))
                 }
                 "object" => Some("table".to_owned()),
                 "" | "null" => None,
@@ -147,7 +147,7 @@ impl<'a> Tables<'a> {
 }
 
 #[test]
-fn the_generated_configreference_is_current() {
+fn the_generated_config_reference_is_current() {
     let mut page = format!(
         "# Config keys\n\n{GENERATED}\n\n[Config](config.md) says where the two files are, and has an example. \
          For an editor, `truegreen schema config` and\n`truegreen schema user-config` print the same as JSON Schemas.\n"
