@@ -2,7 +2,7 @@
 //! retries and the files that did not load.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -29,7 +29,7 @@ static END: LazyLock<Regex> =
 /// Bun writes no `junit` file if no test ran.
 pub fn read(printed: impl Read, junit: Option<impl Read>) -> Result<Report, ReadError> {
     let mut log = Log::default();
-    for line in decoded(printed)?.lines() {
+    for line in decoded(printed)?.printed_lines() {
         log.take(plain(&line?).trim_end());
     }
     let cases = match junit {

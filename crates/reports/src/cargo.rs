@@ -1,7 +1,7 @@
 //! Cargo's `--message-format=json` lines.
 
 use std::collections::HashSet;
-use std::io::{BufRead, Read};
+use std::io::Read;
 
 use serde::Deserialize;
 use truegreen_core::{Diagnostic, Location, Report};
@@ -62,7 +62,7 @@ pub(crate) fn message(line: &str) -> Option<Message> {
 pub fn read(source: impl Read) -> Result<Report, ReadError> {
     let mut report = Report::default();
     let mut seen = HashSet::new();
-    for line in decoded(source)?.lines() {
+    for line in decoded(source)?.printed_lines() {
         let Some(Message::Diagnostic { message }) = message(&line?) else { continue };
         let is_error = message.level.starts_with("error");
         let span = message.spans.iter().find(|span| span.is_primary);

@@ -2,7 +2,7 @@
 //!
 //! A run opens with `start` and closes with `end`, so one that dies midway cannot look whole.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 
 use serde::Deserialize;
 use truegreen_core::{Location, Report, Scope, TestResult, TestStatus};
@@ -35,7 +35,7 @@ enum Event {
 pub fn read(source: impl Read, separator: &str) -> Result<Report, ReadError> {
     let mut report = Report::default();
     let (mut started, mut ended) = (0, 0);
-    for line in decoded(source)?.lines() {
+    for line in decoded(source)?.printed_lines() {
         match serde_json::from_str(&line?) {
             Ok(Event::Start) => started += 1,
             Ok(Event::End) => ended += 1,

@@ -114,6 +114,7 @@ fn recognise(source: &mut Source<'_>) -> Result<&'static Format, ReadError> {
     let head = Head::new(bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
     match FORMATS.iter().find(|format| (format.recognises)(&head)) {
         Some(format) => Ok(format),
+        None if bytes.len() >= HEAD_BYTES => Err(ReadError::UnknownSoFar),
         None if head.is_only("") => Err(ReadError::Empty),
         None if head.is_cut_off_xml() => Err(ReadError::CutOff),
         None => Err(ReadError::Unknown),

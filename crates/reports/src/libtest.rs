@@ -4,7 +4,7 @@
 //! what failed, and each binary's totals must account for the tests that were seen.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -29,7 +29,7 @@ pub fn read(source: impl Read) -> Result<Report, ReadError> {
     let mut suite: Option<Suite> = None;
     // A build that fails may be followed by one of fewer packages.
     let mut built = None;
-    for line in decoded(source)?.lines() {
+    for line in decoded(source)?.printed_lines() {
         let line = line?;
         if built != Some(true) {
             match cargo::message(&line) {

@@ -1,7 +1,7 @@
 //! Findings printed for people: one to a line, as mypy, tsc and `go vet` do; above an arrow, as
 //! rustc and Ruff do; or under their file's name, as ESLint does.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -30,7 +30,7 @@ static ANNOTATION: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn read(source: impl Read) -> Result<Report, ReadError> {
     let mut reader = Reader::default();
-    for line in decoded(source)?.lines() {
+    for line in decoded(source)?.printed_lines() {
         reader.take(&line?);
     }
     Ok(Report { diagnostics: reader.found, ..Report::default() })

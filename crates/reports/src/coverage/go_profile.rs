@@ -15,6 +15,8 @@ pub(crate) const FORMAT: Format = Format {
 
 /// No real block is longer, and marking one of billions of lines would take as many steps.
 const MOST_BLOCK_LINES: u32 = 1 << 20;
+/// Nor are a profile's blocks this long on average, beyond a few that add up to one of those.
+const MOST_USUAL_LINES: u64 = 256;
 
 #[derive(PartialEq, Eq, Hash)]
 struct Block {
@@ -22,6 +24,12 @@ struct Block {
     start: (u32, u32),
     end: (u32, u32),
     statements: u32,
+}
+
+impl Block {
+    fn length(&self) -> u32 {
+        self.end.0.saturating_sub(self.start.0)
+    }
 }
 
 fn is_mode(line: &str) -> bool {
@@ -39,6 +47,12 @@ fn parse(mut source: Source<'_>) -> Result<Coverage, ReadError> {
         }
         Ok(())
     })?;
+    let blocks = || files.values().flat_map(HashMap::keys);
+    let room = u64::from(MOST_BLOCK_LINES) + blocks().count() as u64 * MOST_USUAL_LINES;
+    if blocks().map(|block| u64::from(block.length())).sum::<u64>() > room {
+        let why = format!("its blocks average over the limit of {MOST_USUAL_LINES} lines");
+        return Err(ReadError::Malformed { format: "a Go cover profile", why });
+    }
     let files = files.into_iter().map(|(path, blocks)| (path, file(&blocks))).collect();
     Ok(Coverage { files, ..Coverage::default() })
 }
@@ -57,7 +71,7 @@ fn block(line: &str) -> Option<(&str, Block, bool)> {
         end: position(end)?,
         statements: statements.parse().ok()?,
     };
-    let is_plausible = block.end.0.saturating_sub(block.start.0) < MOST_BLOCK_LINES;
+    let is_plausible = block.length() < MOST_BLOCK_LINES;
     is_plausible.then_some((path, block, is_hit(count.as_bytes()).ok()?))
 }
 
@@ -91,5 +105,11 @@ mod tests {
         for block in ["a.go:1.1,2.2 1", "a.go:1.1,4000000000.2 1 1"] {
             assert!(refusal(&format!("mode: set\n{block}")).ends_with("is not a block at line 2"));
         }
+    }
+
+    #[test]
+    fn a_short_profile_cannot_span_millions_of_lines() {
+        let profile = "mode: set\na.go:1.1,999999.2 1 1\nb.go:1.1,999999.2 1 1\n";
+        assert!(refusal(profile).ends_with("average over the limit of 256 lines"));
     }
 }

@@ -13,6 +13,8 @@ use crate::ReadError;
 pub(crate) const HEAD_BYTES: usize = 256 * 1024;
 /// The window starts at this size, since most reports are small and come by the hundred.
 const FIRST_WINDOW_BYTES: usize = 4096;
+/// Room for any compiler's message or test's event, each of which is one line of JSON.
+const MOST_PRINTED_LINE_BYTES: usize = 16 << 20;
 const DECLARATION_BYTES: u64 = 128;
 
 pub(crate) struct Source<'a> {
@@ -144,6 +146,18 @@ impl Source<'_> {
         }
     }
 
+    /// The lines that a runner printed, without their endings. An endless one is clipped.
+    pub(crate) fn printed_lines(mut self) -> impl Iterator<Item = io::Result<String>> {
+        let mut next = move || {
+            let mut line = Vec::new();
+            let keep = |part: &[u8]| _ = push_within(&mut line, part, MOST_PRINTED_LINE_BYTES);
+            let has_ending = self.until(|ahead| memchr(b'\n', ahead), keep)?.is_some();
+            let text = String::from_utf8_lossy(line.strip_suffix(b"\r").unwrap_or(&line));
+            Ok((has_ending || !line.is_empty()).then(|| text.into_owned()))
+        };
+        std::iter::from_fn(move || next().transpose())
+    }
+
     /// Hands `take` each line, without its ending. One longer than the window is clipped.
     pub(crate) fn each_line(
         &mut self,
@@ -225,5 +239,13 @@ mod tests {
             let error = decoded(text.as_bytes()).unwrap().each_line("text", refuse).unwrap_err();
             assert_eq!(error.to_string(), "is not text: no at line 10001");
         }
+    }
+
+    #[test]
+    fn an_endless_printed_line_is_clipped_and_the_next_is_read() {
+        let endless = io::repeat(b'x').take(MOST_PRINTED_LINE_BYTES as u64 + 9);
+        let lines = decoded(endless.chain(&b"\n\r\nlast"[..])).unwrap().printed_lines();
+        let lengths = Vec::from_iter(lines.map(|line| line.unwrap().len()));
+        assert_eq!(lengths, [MOST_PRINTED_LINE_BYTES, 0, 4]);
     }
 }

@@ -90,3 +90,9 @@ fn a_summary_is_one_flat_object() {
         "skipped": 0, "trouble": ["the plan is 2 tests, and 1 ran"]});
     assert_eq!(serde_json::to_value(summary).unwrap(), expected);
 }
+
+#[test]
+fn a_format_that_shows_too_far_in_is_refused_by_that_limit() {
+    let late = format!("<?xml version='1.0'?><!--{}--><testsuite/>", "x".repeat(256 << 10));
+    assert!(read_any(late.as_bytes()).unwrap_err().to_string().contains("limit of 256 KiB"));
+}
