@@ -103,7 +103,7 @@ fn roles<'a>(file: &'a FileChange, gaps: &mut Vec<Gap>) -> [Option<(&'a str, Rol
 
 fn load(path: &str, role: Role, files: &dyn Files) -> Result<Unit, Gap> {
     let gap = |why| Gap { path: path.to_owned(), line: None, why };
-    let text = files.text(path).ok_or_else(|| gap("binary, or too large to analyse"))?;
+    let text = files.text(path).ok_or_else(|| gap("binary, or over the limit of 8 MiB"))?;
     Unit::parse(path, role, text).ok_or_else(|| gap("too tangled to parse"))
 }
 

@@ -13,6 +13,9 @@ pub(crate) type Raw<'t> = tree_sitter::Node<'t>;
 const DEEPEST: usize = 150;
 /// Error recovery can take quadratic time. A count of steps is the same on every machine.
 const MOST_PARSER_REPORTS: usize = 200_000;
+/// A grammar may look far ahead within one step: Python's reads a run of comments again at each.
+const MOST_READS: usize = 65_536;
+const BYTES_PER_READ: usize = 4096;
 const MOST_OPEN_BRACKETS: usize = 5_000;
 
 /// How one kind of grammar node is lowered.
@@ -114,7 +117,11 @@ fn has_runaway_brackets(source: &str) -> bool {
 }
 
 fn run(parser: &mut Parser, source: &str) -> Option<Tree> {
-    let mut reports = 0;
+    run_within(MOST_READS, parser, source)
+}
+
+fn run_within(most_reads: usize, parser: &mut Parser, source: &str) -> Option<Tree> {
+    let (mut reports, mut reads) = (0, 0);
     let mut progress = |_: &ParseState| {
         reports += 1;
         if reports > MOST_PARSER_REPORTS {
@@ -124,9 +131,14 @@ fn run(parser: &mut Parser, source: &str) -> Option<Tree> {
         }
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
-    let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
+    let mut read = |offset: usize, _| {
+        reads += 1;
+        let rest = source.as_bytes().get(offset..).filter(|_| reads <= most_reads);
+        rest.map_or(&[][..], |rest| &rest[..rest.len().min(BYTES_PER_READ)])
+    };
     parser.reset();
-    parser.parse_with_options(&mut read, None, Some(options))
+    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    tree.filter(|_| reads <= most_reads)
 }
 
 pub(crate) struct Lowering<'a> {
@@ -431,4 +443,19 @@ pub(crate) fn children(raw: Raw) -> impl Iterator<Item = Raw> {
         child
     });
     all.filter(|child| child.is_named() && !is_aside(*child))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_read_in_pieces_and_not_over_and_over() {
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_python::LANGUAGE.into()).unwrap();
+        let mut parse =
+            |line: &str| run_within(100, &mut parser, &format!("a = 1\n{}", line.repeat(999)));
+        assert!(!parse("größe = '€€€€€€€€'\n").unwrap().root_node().has_error());
+        assert!(parse("# größe = '€€€€€€€€'\n").is_none());
+    }
 }
