@@ -63,7 +63,12 @@ impl ConfigError {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => format!("use one of: {}", known.join(", ")),
         };
-        Self { file: CONFIG_FILE, line, message: format!("unknown {what} `{name}`"), hint }
+        Self {
+            file: CONFIG_FILE,
+            line,
+            message: format!("unknown {what} `{}`", truegreen_core::excerpt(name, 1)),
+            hint,
+        }
     }
 
     pub(crate) fn from_toml(text: &str, error: &toml::de::Error) -> Self {

@@ -166,7 +166,7 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn error<T>(&self, at: &Spanned<T>, message: String, hint: &str) -> ConfigError {
-        ConfigError { file: CONFIG_FILE, line: self.line(at), message, hint: hint.to_owned() }
+        ConfigError::new(CONFIG_FILE, self.line(at), truegreen_core::excerpt(&message, 1), hint)
     }
 
     pub(crate) fn one_of(

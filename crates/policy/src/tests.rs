@@ -143,3 +143,11 @@ fn only_a_looser_architecture_drops_a_rule() {
     assert_eq!(dropped("**/*_test.go", "src/domain/new.go").len(), 4);
     assert_eq!(dropped("src/domain/**", "src/domain/*.go").len(), 4);
 }
+
+#[test]
+fn a_refusal_quotes_only_the_start_of_a_long_key_or_value() {
+    let long = "a".repeat(5_000);
+    for text in [format!("{long} = 1"), format!("[tier.a]\nroot = '/{long}'")] {
+        assert!(parse(&text).unwrap_err().message.len() < 500);
+    }
+}
