@@ -39,6 +39,9 @@ pub(super) const WRAPPERS: [&str; 19] = [
     "yarn",
 ];
 
+/// Options of Vitest whose value may read like one of its commands.
+const VITEST_OPTIONS: [&str; 7] =
+    ["--mode", "--project", "--dir", "-r", "--root", "-t", "--testNamePattern"];
 /// Options of node whose value is a word of its own.
 const NODE_OPTIONS: [&str; 9] = [
     "-r",
@@ -140,7 +143,7 @@ pub(super) fn add_step(to: &mut Detected, package: &Package<'_>, framework: Fram
                 "--passWithNoTests",
                 "--changed",
             ]);
-            call.arguments.retain(|word| !matches!(word.value.as_str(), "run" | "watch" | "dev"));
+            call.drop_words(&VITEST_OPTIONS, |word| matches!(word, "run" | "watch" | "dev"));
             call.program.push("run".to_owned());
             call.without_options(&["--bail", "--reporter", "--outputFile"])
         }

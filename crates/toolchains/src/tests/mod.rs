@@ -121,6 +121,12 @@ fn nothing_watches_rewrites_installs_or_uploads() {
 }
 
 #[test]
+fn vitests_command_is_dropped_and_a_value_of_the_same_name_is_not() {
+    let script = r#""test": "vitest dev --mode dev --project run""#;
+    scripts_give(script, &["test: vitest run --mode dev --project run"]);
+}
+
+#[test]
 fn a_check_script_is_a_step_unless_it_repeats_others() {
     scripts_give(
         r#""test": "jest", "validate": "ajv a""#,
