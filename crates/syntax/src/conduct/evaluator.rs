@@ -105,13 +105,7 @@ impl<'a> Evaluator<'a> {
             Kind::Member => self.member(node),
             Kind::Call => self.call(node),
             Kind::Pair => node.with_parts(vec![node.part(0).clone(), self.value(node.part(1))]),
-            Kind::Binary if &*node.text == "[]" => {
-                let (list, index) = (self.value(node.part(0)), self.value(node.part(1)));
-                match index.text.parse() {
-                    Ok(position) if index.kind == Kind::Number => values::item(&list, position),
-                    _ => list.binary("[]", &index),
-                }
-            }
+            Kind::Binary if &*node.text == "[]" => self.element(node),
             Kind::Block => node.with_parts(node.parts.iter().map(|s| self.statement(s)).collect()),
             Kind::Function => self.callback(node),
             Kind::Assign => self.assignment(node),
@@ -138,6 +132,14 @@ impl<'a> Evaluator<'a> {
         };
         self.depth -= 1;
         value
+    }
+
+    fn element(&mut self, node: &Node) -> Node {
+        let (list, index) = (self.value(node.part(0)), self.value(node.part(1)));
+        match index.text.parse() {
+            Ok(position) if index.kind == Kind::Number => values::item(&list, position),
+            _ => list.binary("[]", &index),
+        }
     }
 
     pub(super) fn parts(&mut self, node: &Node) -> Node {

@@ -5,90 +5,10 @@ use truegreen_core::facts::Relation;
 
 use super::claim::{Claim, claims, close, emptiness, equality, length, membership, ordering};
 use super::signals::{is_check_name, is_tester};
+use super::vocabulary::{Meaning, meaning};
 use crate::tree::{Kind, Link, Node};
 use crate::words::{folded, listed};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Meaning {
-    Equal,
-    Unequal,
-    /// Equal to a number of decimal places, with this default.
-    Rounded(i32),
-    Near,
-    NearRelative,
-    True,
-    False,
-    Null,
-    Present,
-    Empty,
-    Length,
-    Resembles,
-    Within,
-    Above,
-    Below,
-    OfType,
-    Raises,
-    Message,
-}
-
-const VOCABULARY: &[(Meaning, &str)] = &[
-    (
-        Meaning::Equal,
-        "be is eq eql equal equals equalto same sameas strictequal deepequal deepstrictequal \
-         equalvalues exactly containsexactly arrayequals arrayequal iterableequals listequal \
-         dictequal setequal tupleequal sequenceequal multilineequal countequal elementsmatch \
-         equivalent equivalentto jsoneq equalerror matchinlinesnapshot",
-    ),
-    (Meaning::Unequal, "ne"),
-    (Meaning::Rounded(7), "almostequal almostequals"),
-    (Meaning::Near, "closeto approximately indelta absdiffeq"),
-    (Meaning::NearRelative, "inepsilon allclose relativeeq"),
-    (Meaning::True, "assert debugassert true truthy ok that"),
-    (Meaning::False, "false falsy"),
-    (Meaning::Null, "null nil none undefined nullvalue noerror iferror"),
-    (Meaning::Present, "defined exist exists present error"),
-    (Meaning::Empty, "empty"),
-    (Meaning::Length, "len length lengthof size count"),
-    (
-        Meaning::Resembles,
-        "contain contains containequal containsstring include includes match matches regex regexp \
-         matchobject startswith startwith endswith endwith erroris erroras errorcontains subset \
-         property",
-    ),
-    (Meaning::Within, "in oneof inrange between"),
-    (
-        Meaning::Above,
-        "greater greaterthan greaterequal greaterorequal greaterthanorequal greaterthanorequalto \
-         above least gt gte positive",
-    ),
-    (
-        Meaning::Below,
-        "less lessthan lessequal lessorequal lessthanorequal lessthanorequalto below most lt lte \
-         negative",
-    ),
-    (Meaning::OfType, "a an instance instanceof instanceoftype type typeof oftype assignablefrom"),
-    (
-        Meaning::Raises,
-        "raises raisesregex throw throws throwerror throwsexactly throwsasync throwsany \
-         throwsexception throwsexceptionasync throwasync rejects panics",
-    ),
-    (Meaning::Message, "message messagecontaining withmessage withmessagecontaining"),
-];
-const PREFIXES: [&str; 13] = [
-    "debugassert",
-    "assert",
-    "should",
-    "to",
-    "be",
-    "have",
-    "has",
-    "are",
-    "is",
-    "does",
-    "not",
-    "deep",
-    "must",
-];
 /// Objects whose every method is an assertion.
 const LIBRARIES: &str = "assert require Assertions CollectionAssert StringAssert ClassicAssert";
 /// Objects that have assertions among their methods.
@@ -117,23 +37,6 @@ pub(super) fn read(statement: &Node, expected_first: bool) -> Option<Vec<Claim>>
     })
 }
 
-/// A matcher's meaning, and whether its name negates it.
-fn meaning(name: &str) -> Option<(Meaning, bool)> {
-    let word = folded(name);
-    let (mut rest, mut negated) = (word.as_str(), false);
-    loop {
-        if let Some((meaning, _)) = VOCABULARY.iter().find(|(_, words)| listed(words, rest)) {
-            return Some((*meaning, negated));
-        }
-        if rest == "isnot" {
-            return Some((Meaning::Unequal, negated));
-        }
-        let prefix = PREFIXES.iter().find(|prefix| rest.starts_with(**prefix))?;
-        negated ^= *prefix == "not";
-        rest = &rest[prefix.len()..];
-    }
-}
-
 fn classic(links: &[Link], expected_first: bool) -> Option<Vec<Claim>> {
     let (last, before) = links.split_last().filter(|(last, _)| last.called)?;
     let of_library = before.iter().any(|link| listed(LIBRARIES, link.name));
@@ -145,16 +48,7 @@ fn classic(links: &[Link], expected_first: bool) -> Option<Vec<Claim>> {
         let is_check = of_library && !listed("New Multiple Require Assert", last.name);
         return is_check.then(|| vec![Claim::of(Relation::Opaque, last.node)]);
     };
-    let mut arguments = last.arguments;
-    let is_text = |index: usize| arguments.get(index).is_some_and(|node| node.kind == Kind::Text);
-    let operands =
-        if matches!(meaning, Meaning::True | Meaning::False | Meaning::Null) { 1 } else { 2 };
-    let message_first =
-        expected_first && arguments.len() > operands && is_text(0) && !is_text(operands);
-    let has_tolerance = arguments.len() == 3 && arguments[2].kind == Kind::Number;
-    if arguments.len() > 1 && is_tester(&arguments[0]) || message_first && !has_tolerance {
-        arguments = &arguments[1..];
-    }
+    let arguments = from_the_operands(last.arguments, meaning, expected_first);
     let (first, rest) = arguments.split_first()?;
     // In xUnit, a whole number after the two values counts decimal places.
     let places = last.node.named("precision").unwrap_or(last.node.argument(2)).number();
@@ -184,6 +78,18 @@ fn classic(links: &[Link], expected_first: bool) -> Option<Vec<Claim>> {
         }
         _ => apply(meaning, negated, first, rest),
     })
+}
+
+/// Without the tester or the message that some libraries take first.
+fn from_the_operands(arguments: &[Node], meaning: Meaning, expected_first: bool) -> &[Node] {
+    let is_text = |index: usize| arguments.get(index).is_some_and(|node| node.kind == Kind::Text);
+    let operands =
+        if matches!(meaning, Meaning::True | Meaning::False | Meaning::Null) { 1 } else { 2 };
+    let message_first =
+        expected_first && arguments.len() > operands && is_text(0) && !is_text(operands);
+    let has_tolerance = arguments.len() == 3 && arguments[2].kind == Kind::Number;
+    let is_led = arguments.len() > 1 && is_tester(&arguments[0]) || message_first && !has_tolerance;
+    &arguments[usize::from(is_led)..]
 }
 
 fn fluent(links: &[Link]) -> Option<Vec<Claim>> {

@@ -11,6 +11,7 @@ mod matchers;
 mod signals;
 mod values;
 mod variables;
+mod vocabulary;
 
 pub(crate) use evaluator::Evaluator;
 pub(crate) use signals::{is_check_name, is_tester};

@@ -156,5 +156,5 @@ impl<'a> Graph<'a> {
 
 /// The folders around a file, from its own to the project's root.
 pub(super) fn folders_around(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder(path)), |inner| (!inner.is_empty()).then(|| folder(inner)))
+    truegreen_core::paths::and_above(folder(path))
 }

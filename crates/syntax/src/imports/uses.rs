@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use truegreen_core::facts::Role;
 use truegreen_core::paths::{folder, join, name};
 
 use super::python::PACKAGE_FILE;
@@ -31,7 +30,7 @@ pub(super) enum Aspect {
 pub(super) type Node<'a> = (&'a str, Aspect);
 
 pub(super) fn is_test_code(path: &str) -> bool {
-    matches!(role(path), Role::Test | Role::TestSupport)
+    role(path).is_for_tests()
 }
 
 pub(super) struct Uses<'u, 'a> {
