@@ -62,15 +62,23 @@ pub(crate) fn makes_redundant(kept: &Check, old: &Check) -> bool {
 
 /// How `new` stands to the check that it replaces.
 pub(crate) fn grade(old: &Check, new: &Check) -> Shift {
+    lost_force(old, new).unwrap_or_else(|| of_claims(old, new))
+}
+
+/// How `new` is less able to fail than `old`, whatever it claims.
+fn lost_force(old: &Check, new: &Check) -> Option<Shift> {
     match new.force {
-        _ if new.tautology => return Shift::Tautological,
-        force if force <= old.force => {}
-        Force::Unreachable => return Shift::Unreachable,
-        Force::Swallowed => return Shift::Swallowed,
-        Force::Guarded if key(old) == key(new) => return Shift::Guarded,
-        _ if key(old) == key(new) => return Shift::Situational,
-        _ => {}
+        _ if new.tautology => Some(Shift::Tautological),
+        force if force <= old.force => None,
+        Force::Unreachable => Some(Shift::Unreachable),
+        Force::Swallowed => Some(Shift::Swallowed),
+        _ if key(old) != key(new) => None,
+        Force::Guarded => Some(Shift::Guarded),
+        _ => Some(Shift::Situational),
     }
+}
+
+fn of_claims(old: &Check, new: &Check) -> Shift {
     let same_relation = (old.relation, old.negated) == (new.relation, new.negated);
     let either_is = |relation| old.relation == relation || new.relation == relation;
     let is_measured = old.subject != new.subject && new.subject.names().last() == Some("len");
