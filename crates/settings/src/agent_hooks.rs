@@ -32,7 +32,7 @@ pub(crate) fn audit(sides: &Sides) -> Vec<Finding> {
         let is_settings = |touched: &&str| {
             path::within(folder, touched).is_some_and(|f| files.iter().any(|p| path::matches(p, f)))
         };
-        let file = sides.touched().find(is_settings)?;
+        let file = sides.change.paths().find(is_settings)?;
         let old = active(&sides.before, folder, files).ok().filter(|old| !old.is_empty())?;
         // A host that cannot read its settings runs none of their hooks.
         let new = active(&sides.after, folder, files).unwrap_or_default();

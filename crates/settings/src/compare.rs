@@ -50,7 +50,7 @@ impl Comparison<'_> {
     }
 
     fn follow(&self, text: &str) -> String {
-        let moved = self.sides.moves().find_map(|(from, to)| {
+        let moved = self.sides.change.moves().find_map(|(from, to)| {
             let from = path::within(&self.old.folder, from).filter(|from| text.contains(from))?;
             Some(text.replace(from, path::within(&self.new.folder, to)?))
         });
@@ -101,16 +101,7 @@ impl Comparison<'_> {
                 listed("now has", &added, IN_FULL)
             }
             Kind::Picks if !old.is_empty() && missing(old, new).is_empty() => None,
-            Kind::Waives | Kind::Filter | Kind::Picks => {
-                let old: Vec<String> = old.iter().map(|item| self.follow(item)).collect();
-                let mut added = missing(new, &old);
-                added.retain(|item| !item.is_empty() && !value::is_opaque(item));
-                let selects = key.kind != Kind::Waives;
-                let verb = if selects { "now filters by" } else { "now has" };
-                // A doubtful selector that only changes its target, such as a config file's name.
-                let is_retargeted = selects && key.class == Some(Class::Minor) && !old.is_empty();
-                listed(verb, &added, if is_retargeted { Class::Note } else { IN_FULL })
-            }
+            Kind::Waives | Kind::Filter | Kind::Picks => self.exceptions_added(key, old, new),
             _ if old == new => None,
             _ if last_old.is_some_and(value::is_opaque) => None,
             _ if last_new.is_some_and(value::is_opaque) => {
@@ -129,6 +120,18 @@ impl Comparison<'_> {
             Kind::Strict | Kind::Lax => None,
             Kind::Level => self.level_fell(last_old, last_new),
         }
+    }
+
+    /// For a list in which each item waives a check, or narrows what is checked.
+    fn exceptions_added(&self, key: &Key, old: &[String], new: &[String]) -> Verdict {
+        let old: Vec<String> = old.iter().map(|item| self.follow(item)).collect();
+        let mut added = missing(new, &old);
+        added.retain(|item| !item.is_empty() && !value::is_opaque(item));
+        let selects = key.kind != Kind::Waives;
+        let verb = if selects { "now filters by" } else { "now has" };
+        // A doubtful selector that only changes its target, such as a config file's name.
+        let is_retargeted = selects && key.class == Some(Class::Minor) && !old.is_empty();
+        listed(verb, &added, if is_retargeted { Class::Note } else { IN_FULL })
     }
 
     fn level_fell(&self, old: Option<&str>, new: Option<&str>) -> Verdict {

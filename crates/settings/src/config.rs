@@ -48,9 +48,9 @@ fn compare(sides: &Sides, tool: &Tool, [from, to]: [&str; 2]) -> Option<Finding>
     if is_retired || is_sample(to) {
         losses.iter_mut().for_each(|loss| loss.class = Class::Note);
     }
-    let touched = |file: &&str| sides.touched().any(|touched| touched == *file);
+    let touched = |file: &&str| sides.change.paths().any(|touched| touched == *file);
     let files = [&new.file, &old.file].into_iter().flatten().map(String::as_str);
-    let holder = || sides.touched().find(|file| configured_by(tool, file) == Some(to));
+    let holder = || sides.change.paths().find(|file| configured_by(tool, file) == Some(to));
     let file = files.clone().find(touched).or_else(holder).or(files.clone().next())?;
     report::of_losses(sides, tool, file, &losses)
 }
@@ -91,6 +91,6 @@ pub(crate) fn is_used(tool: &Tool, side: &Side, folder: &str) -> bool {
         let mut manifests = MANIFESTS.split_whitespace().flat_map(|name| side.find(folder, name));
         manifests.any(|file| is_named_for_it(file) || side.text(file).is_some_and(mentions))
     };
-    (tool.inherits && path::ancestors(folder).any(in_folder))
+    (tool.inherits && path::and_above(folder).any(in_folder))
         || side.has_test_with(folder, tool.extensions, tool.marks)
 }

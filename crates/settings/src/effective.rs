@@ -21,7 +21,7 @@ pub(crate) struct Section {
 
 /// The first of the tool's sources that applies in a folder.
 pub(crate) fn section(tool: &Tool, side: &Side, from: &str) -> Result<Option<Section>, Unreadable> {
-    for folder in path::ancestors(from).take(if tool.inherits { usize::MAX } else { 1 }) {
+    for folder in path::and_above(from).take(if tool.inherits { usize::MAX } else { 1 }) {
         for source in tool.sources {
             for file in side.find(folder, source.file) {
                 let root = side.value(file)?;
@@ -139,7 +139,7 @@ impl Settings {
                     self.set((index, label), &name, adds, items(key.kind, found));
                 }
                 // A computed table may hold any of the keys below it.
-                let tables = path::ancestors(path::folder(spelling)).filter(|p| !p.is_empty());
+                let tables = path::and_above(path::folder(spelling)).filter(|p| !p.is_empty());
                 let computed = tables.filter_map(|table| value::get(root, table)?.as_str());
                 self.unseen.extend(computed.filter(|t| value::is_opaque(t)).map(str::to_owned));
             }

@@ -25,7 +25,7 @@ fn newly_hidden(sides: &Sides, folder: &str, name: &str) -> Option<Finding> {
     if added.is_empty() && !drops_exception {
         return None;
     }
-    let before: Vec<(&str, Matcher)> = path::ancestors(folder)
+    let before: Vec<(&str, Matcher)> = path::and_above(folder)
         .map(|above| (above, Matcher::new(&lines(&sides.before, above, name))))
         .collect();
     let now = Matcher::new(&new);

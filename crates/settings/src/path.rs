@@ -1,17 +1,12 @@
 //! Project paths as text, and what a path says about its file.
 
-pub(crate) use truegreen_core::paths::{extension, folder, join, name};
+pub(crate) use truegreen_core::paths::{and_above, extension, folder, join, name};
 
 use crate::value::lists;
 
 /// `path` as seen from `folder`, if it lies inside.
 pub(crate) fn within<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
-}
-
-/// The folder itself, then each one above it, ending with the root.
-pub(crate) fn ancestors(start: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(start), |path| (!path.is_empty()).then(|| folder(path)))
 }
 
 /// Matches a file against a pattern with at most one `*`, and any of the pattern's [`endings`].

@@ -66,7 +66,7 @@ pub(crate) fn lost_files(comparison: &Comparison, index: usize) -> Option<(Strin
     let Comparison { sides, tool, old, new } = *comparison;
     let before = Sieve::all(tool, old, false);
     let now = Sieve::all(tool, new, false).into_iter().find(|sieve| sieve.index == index)?;
-    let origins: BTreeMap<&str, &str> = sides.moves().map(|(from, to)| (to, from)).collect();
+    let origins: BTreeMap<&str, &str> = sides.change.moves().map(|(from, to)| (to, from)).collect();
 
     let mut lost = Vec::new();
     for file in sides.after.under(&new.folder).iter().filter(|file| is_subject(tool, file)) {
@@ -94,8 +94,7 @@ fn is_subject(tool: &Tool, file: &str) -> bool {
     is_in_language
         && !path::is_foreign(file)
         && match tool.role {
-            // Mocha runs every file that it is pointed at, whatever its name.
-            Role::Test => path::is_test(file) || (tool.name == "mocha" && path::serves_tests(file)),
+            Role::Test => path::is_test(file) || (tool.runs_any_file && path::serves_tests(file)),
             Role::Coverage => !path::serves_tests(file),
             _ => true,
         }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use truegreen_core::{Change, FileChange, Files, Location};
+use truegreen_core::{Change, Files, Location};
 
 use crate::value::{Value, lists};
 use crate::{path, read};
@@ -36,11 +36,7 @@ impl<'a> Side<'a> {
 
     /// Every file in the folder or below it.
     pub(crate) fn under(&self, folder: &str) -> &'a [String] {
-        if folder.is_empty() {
-            self.files.paths()
-        } else {
-            self.starting_with(&format!("{folder}/"))
-        }
+        self.files.under(folder)
     }
 
     /// The files at a pattern (see [`path::matches`]) from `folder`, in the order of its endings.
@@ -96,19 +92,6 @@ pub(crate) struct Sides<'a> {
 impl<'a> Sides<'a> {
     pub(crate) fn new(change: &'a Change, before: &'a dyn Files, after: &'a dyn Files) -> Self {
         Self { change, before: Side::new(before), after: Side::new(after) }
-    }
-
-    /// Every path that the change touched, on either side.
-    pub(crate) fn touched(&self) -> impl Iterator<Item = &'a str> {
-        self.change.files.iter().flat_map(|file| file.before().into_iter().chain(file.after()))
-    }
-
-    /// Each moved file's old and new path.
-    pub(crate) fn moves(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.change.files.iter().filter_map(|file| match file {
-            FileChange::Renamed { from, to } => Some((from.as_str(), to.as_str())),
-            _ => None,
-        })
     }
 
     /// The folders, old and new, that hold changed files of interest. `home` gives such a file's

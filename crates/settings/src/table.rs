@@ -52,6 +52,10 @@ pub(crate) struct Tool {
     pub(crate) extensions: &'static str,
     /// Words by which a test file shows that it is this runner's, where no manifest need name it.
     pub(crate) marks: &'static [&'static str],
+    /// For a runner that runs a project's tests whether or not a manifest names it.
+    pub(crate) is_implied: bool,
+    /// For a runner that runs every file that it is pointed at, whatever its name.
+    pub(crate) runs_any_file: bool,
     /// Whether a folder without settings gets those of the folder above.
     pub(crate) inherits: bool,
     /// The key that names other files to take settings from.
@@ -80,6 +84,8 @@ impl Tool {
             keys: &[],
             extensions: "",
             marks: &[],
+            is_implied: false,
+            runs_any_file: false,
             inherits: true,
             extends: None,
             prepare: None,

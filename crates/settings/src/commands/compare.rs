@@ -183,7 +183,7 @@ impl<'p> Pipeline<'p> {
     /// The innermost changed file on the way to a command.
     fn file<'r>(&self, run: &'r Run) -> &'r str {
         let files = &run.context.files;
-        let is_touched = |file: &&String| self.sides.touched().any(|touched| touched == *file);
+        let is_touched = |file: &&String| self.sides.change.paths().any(|touched| touched == *file);
         files.iter().rfind(is_touched).unwrap_or(&files[0])
     }
 

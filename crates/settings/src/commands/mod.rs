@@ -35,12 +35,12 @@ pub(crate) fn audit(sides: &Sides) -> Vec<Finding> {
     let compare = |old: &[Run], new: &[Run], removal: &dyn Fn(&Run) -> Class| {
         Pipeline { sides, old, new, is_runner: false, removal }.findings()
     };
-    if sides.touched().any(ci::is_ci_file) {
+    if sides.change.paths().any(ci::is_ci_file) {
         let [old, new] = on_both(sides, ci::collect);
         findings.extend(compare(&old, &new, &|_| Class::Runner));
         findings.extend(triggers::audit(sides, &new));
     }
-    if sides.touched().any(hooks::is_hook_file) {
+    if sides.change.paths().any(hooks::is_hook_file) {
         let [old, new] = on_both(sides, hooks::collect);
         // A check that leaves a hook for a script is still there to be run.
         let removal = |run: &Run| {

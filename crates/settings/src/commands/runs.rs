@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use truegreen_core::pattern;
 
 use super::classify::{self, program_name};
 use super::scripts::{self, Script, Scripts};
@@ -64,8 +65,8 @@ impl Context {
     /// Fills in the variables that are known, in the syntax of make, just, a shell or a workflow.
     fn expand(&self, text: &str) -> String {
         static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern = r"\$?\{\{ *(?:env\.)?(\w+) *\}\}|\$+[({](\w+)[)}]|\$+(\w+)";
-            Regex::new(&pattern.replace(r"\w", "[A-Za-z0-9_]")).expect("the pattern is valid")
+            let source = r"\$?\{\{ *(?:env\.)?(\w+) *\}\}|\$+[({](\w+)[)}]|\$+(\w+)";
+            pattern(&source.replace(r"\w", "[A-Za-z0-9_]"))
         });
         let mut text = text.to_owned();
         for _ in 0..3 {
@@ -218,8 +219,9 @@ impl<'c> Collector<'c> {
                 true
             }
             runner @ ("make" | "just") => {
-                let mut files =
-                    recipes::FILES.iter().filter(|f| f.ends_with("ustfile") == (runner == "just"));
+                let mut files = recipes::FILES
+                    .iter()
+                    .filter(|f| (recipes::program(f) == "just") == (runner == "just"));
                 let Some(file) =
                     files.find_map(|name| Some(here(name)).filter(|f| self.side.contains(f)))
                 else {

@@ -75,7 +75,7 @@ fn of_package(package: &Value) -> Scripts {
 
 fn of_recipes(file: &str, text: &str) -> Scripts {
     let parsed = recipes::parse(file, text);
-    let runner = if file.ends_with("ustfile") { "just" } else { "make" };
+    let runner = recipes::program(file);
     let mut variables: BTreeMap<String, String> =
         parsed.variables.into_iter().map(|(name, variable)| (name, variable.value)).collect();
     variables.insert("MAKE".to_owned(), "make".to_owned());

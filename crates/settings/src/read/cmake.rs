@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use truegreen_core::pattern;
 
 /// A comment, a bracketed or quoted argument, a parenthesis, or a bare word.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let source = r##"(?s)#?\[\[.*?\]\]|#?\[=+\[.*?\]=+\]|#[^\n]*|[()]|(?:"(?:[^"\\]|\\.)*"|\\.|[^\s()#"\\])+"##;
-    Regex::new(source).expect("the pattern is valid")
+    pattern(
+        r##"(?s)#?\[\[.*?\]\]|#?\[=+\[.*?\]=+\]|#[^\n]*|[()]|(?:"(?:[^"\\]|\\.)*"|\\.|[^\s()#"\\])+"##,
+    )
 });
 
 #[derive(Debug, Clone)]

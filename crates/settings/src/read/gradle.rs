@@ -6,13 +6,15 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use truegreen_core::pattern;
 
 use super::MOST_DEPTH;
 use crate::value::{self, Map, Value};
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\n])*"|'[^'\n]*'|[0-9]+\.[0-9]+|[A-Za-z0-9_]+|,\s*|[{};\n=(]"#;
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(
+        r#"//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\n])*"|'[^'\n]*'|[0-9]+\.[0-9]+|[A-Za-z0-9_]+|,\s*|[{};\n=(]"#,
+    )
 });
 
 /// Words that only say how a task or property is reached.

@@ -25,8 +25,13 @@ pub(crate) struct Recipe {
 pub(crate) const FILES: [&str; 6] =
     ["GNUmakefile", "makefile", "Makefile", "justfile", "Justfile", ".justfile"];
 
+/// What runs the recipes of one of those files.
+pub(crate) fn program(file: &str) -> &'static str {
+    if file.ends_with("ustfile") { "just" } else { "make" }
+}
+
 pub(crate) fn parse(file: &str, text: &str) -> Recipes {
-    let is_just = file.ends_with("ustfile");
+    let is_just = program(file) == "just";
     let mut parsed = Recipes::default();
     let mut targets: Vec<String> = Vec::new();
     for (line, lines) in logical_lines(text) {

@@ -4,16 +4,18 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use truegreen_core::pattern;
 
 use crate::value::{self, Map, Value};
 
 static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?mx)
+    pattern(
+        r#"(?mx)
         ^[\x20\t]* (?<setting> (?:(?:ThisBuild|Test|unmanagedSources)\x20*/\x20*)*
           (?: (?<replaced>test|excludeFilter)\b[\w\x20]*:=.*?
             | (?<filtered>testOptions)\b.*(?:Filter|[Ee]xclude|include|"-[lnz]").*? )
-        ) ,?[\x20\t\r]*$"#;
-    Regex::new(pattern).expect("the pattern is valid")
+        ) ,?[\x20\t\r]*$"#,
+    )
 });
 
 /// Each setting's key and its line, unless it goes on in further lines.

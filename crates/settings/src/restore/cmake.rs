@@ -16,13 +16,15 @@ const OF_A_TARGET: &str = "add_executable set_target_properties add_dependencies
 
 pub(super) fn restore(draft: &mut Draft, from: &str, to: &str) -> Option<()> {
     let (base, text) = (draft.sides.before.text(from)?, draft.text(to)?);
-    let touched = draft.sides.touched().filter(|file| is_cmake(file));
+    let touched = draft.sides.change.paths().filter(|file| is_cmake(file));
     let all_new = Vec::from_iter(touched.filter_map(|file| draft.sides.after.text(file)));
     let lists = Lists {
         old: commands(&base),
         new: commands(&text),
         anywhere: all_new.iter().flat_map(|text| commands(text)).collect(),
-        moves: Vec::from_iter(draft.sides.moves().map(|(old, new)| [old, new].map(path::name))),
+        moves: Vec::from_iter(
+            draft.sides.change.moves().map(|(old, new)| [old, new].map(path::name)),
+        ),
         folder: path::folder(from),
     };
     let mut restored = text.clone();

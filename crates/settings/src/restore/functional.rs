@@ -17,9 +17,10 @@ const WHOLE: [&str; 1] = [".hspec"];
 pub(super) fn restore(draft: &mut Draft) {
     let sides = draft.sides;
     for file in &sides.change.files {
-        let Some(to) = file.after().or(file.before()).filter(|it| !path::is_foreign(it)) else {
+        let to = file.path();
+        if path::is_foreign(to) {
             continue;
-        };
+        }
         let old = file.before().and_then(|from| sides.before.text(from));
         let name = path::name(to);
         match old {

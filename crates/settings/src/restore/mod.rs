@@ -44,7 +44,7 @@ impl Draft<'_> {
     /// Renames the source files that the change moved. Tests go back to their old paths in a
     /// replay, so their names stay.
     fn with_moves(&self, text: &str, [from, to]: [&str; 2]) -> String {
-        let moves = self.sides.moves().filter(|(old, _)| !path::serves_tests(old));
+        let moves = self.sides.change.moves().filter(|(old, _)| !path::serves_tests(old));
         let moves =
             moves.filter_map(|(old, new)| path::within(from, old).zip(path::within(to, new)));
         moves.fold(text.to_owned(), |text, (old, new)| text.replace(old, new))

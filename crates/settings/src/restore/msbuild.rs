@@ -16,7 +16,7 @@ pub(super) fn restore(draft: &mut Draft) {
     for file in
         draft.sides.change.files.iter().filter(|it| !it.after().is_some_and(path::is_foreign))
     {
-        let kind = path::extension(file.after().or(file.before()).unwrap_or_default());
+        let kind = path::extension(file.path());
         match (file.before(), file.after(), kind) {
             (Some(from), Some(to), "sln" | "slnx") => solution(draft, from, to),
             (Some(gone), None, _) if lists(PROJECTS, kind) && has_lost_its_tests(draft, gone) => {

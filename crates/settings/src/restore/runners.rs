@@ -18,9 +18,8 @@ pub(super) fn restore(draft: &mut Draft, tool: &Tool, [from, to]: [&str; 2]) -> 
     let is_own = |section: &&Section| section.source.is_own;
     let [before, after] = [&old, &new].map(|s| s.as_ref().map_or(Value::Null, |s| s.value.clone()));
 
-    // A new runner's settings have no counterpart to go back to. pytest runs a project's tests
-    // whether or not a manifest names it, so it is never new.
-    if old.is_none() && tool.name != "pytest" && !is_used(tool, &sides.before, from) {
+    // A new runner's settings have no counterpart to go back to.
+    if old.is_none() && !tool.is_implied && !is_used(tool, &sides.before, from) {
         return None;
     }
 

@@ -115,6 +115,7 @@ pub(super) static MOCHA: Tool = Tool {
     prepare: Some(|section, side, folder| over_manifest(section, side, folder, "mocha")),
     switches: Some(yargs_switch),
     replay_keeps: Some("require loader import node-option extension"),
+    runs_any_file: true,
     ..Tool::new("mocha", Role::Test)
 };
 

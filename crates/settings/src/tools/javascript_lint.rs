@@ -182,7 +182,7 @@ fn prepare_typescript(mut config: Value, side: &Side, folder: &str) -> Value {
 
 /// The major version that the nearest manifest to name TypeScript asks for.
 fn typescript_major(side: &Side, folder: &str) -> Option<u32> {
-    let range = path::ancestors(folder).find_map(|folder| {
+    let range = path::and_above(folder).find_map(|folder| {
         let manifest = side.value(&path::join(folder, "package.json")).ok()?;
         let (_, range) = value::select(&manifest, "*dependencies/typescript").pop()?;
         range.as_str().map(str::to_owned)

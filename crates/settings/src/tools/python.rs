@@ -52,6 +52,7 @@ pub(super) static PYTEST: Tool = Tool {
     flags_from: Some((&PYTEST, "addopts")),
     variables: "PYTEST_ADDOPTS",
     replay_keeps: Some("pythonpath minversion required_plugins DJANGO_SETTINGS_MODULE"),
+    is_implied: true,
     ..Tool::new("pytest", Role::Test)
 };
 
