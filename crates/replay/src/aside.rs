@@ -11,7 +11,7 @@ use truegreen_syntax::analyse;
 use crate::imports::{self, split_names};
 use crate::paths;
 use crate::rust::{inline, uses};
-use crate::source::{Item, Language, Source, covers, is, items, names, walk};
+use crate::source::{Item, Language, Source, is, items, names, walk};
 use crate::splice::Splices;
 
 const CONTAINERS: &str = "mod_item impl_item class_declaration namespace_declaration";
@@ -171,13 +171,11 @@ fn called_helpers(source: &Source, cuts: &[(Cut, String)]) -> Vec<(String, Strin
 }
 
 fn cuts<'e>(source: &Source, is_inline: bool, errors: &[(usize, &'e str)]) -> Vec<(Cut, &'e str)> {
-    let tests = inline::ranges(source);
+    let is_production = inline::production(source);
     let mut found: Vec<(Cut, &str)> = Vec::new();
     for &(row, error) in errors {
         let around = enclosing(source, row);
-        let Some(item) = around.filter(|it| {
-            !is_inline || tests.iter().any(|range| covers(range, &it.node.byte_range()))
-        }) else {
+        let Some(item) = around.filter(|it| !(is_inline && is_production(it.node))) else {
             continue;
         };
         let on_its_rows = errors.iter().filter(|(row, _)| item.rows().contains(row));

@@ -37,6 +37,17 @@ pub(crate) fn bindings(source: &Source) -> Vec<Binding<'_>> {
     all(source).into_iter().flat_map(|import| import.bindings).collect()
 }
 
+/// None, unless the node is an import statement.
+pub(crate) fn bindings_of<'a>(source: &'a Source, node: Node<'a>) -> Vec<Binding<'a>> {
+    read(source, node).map(|import| import.bindings).unwrap_or_default()
+}
+
+/// The names that a statement imports or declares.
+pub(crate) fn introduced(source: &Source, node: Node) -> Vec<String> {
+    let imported = bindings_of(source, node).into_iter().map(|binding| binding.local);
+    imported.chain(declared(source, node)).collect()
+}
+
 pub(crate) fn read<'a>(source: &'a Source, node: Node<'a>) -> Option<Import<'a>> {
     let bindings = match (source.language, node.kind()) {
         (Language::Python, "import_statement" | "import_from_statement") => python(source, node),
@@ -148,9 +159,7 @@ pub(crate) fn offered(source: &Source) -> BTreeSet<String> {
         Language::Python => {
             let outside_definitions = |node| !is(node, "function_definition class_definition");
             for node in walk_into(source.root(), outside_definitions) {
-                found.extend(declared(source, node));
-                let imported = read(source, node).into_iter().flat_map(|import| import.bindings);
-                found.extend(imported.map(|binding| binding.local));
+                found.extend(introduced(source, node));
             }
             if found.contains("__getattr__") {
                 found.insert("*".to_owned());
@@ -163,9 +172,12 @@ pub(crate) fn offered(source: &Source) -> BTreeSet<String> {
         }
         Language::Rust => {
             for node in top {
-                found.extend(declared(source, node));
-                let public = read(source, node).filter(|_| source.quote(node).starts_with("pub"));
-                found.extend(public.into_iter().flat_map(|it| it.bindings).map(|it| it.local));
+                let is_public = source.quote(node).starts_with("pub");
+                found.extend(if is_public {
+                    introduced(source, node)
+                } else {
+                    declared(source, node)
+                });
             }
         }
         _ => found.extend(source.words(source.root()).into_iter().map(str::to_owned)),

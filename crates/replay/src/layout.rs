@@ -7,7 +7,7 @@ use truegreen_core::facts::Role;
 use truegreen_syntax::role;
 
 use crate::moves::{Moves, Side};
-use crate::source::{Language, covers, is, listed, walk};
+use crate::source::{Language, is, listed, walk};
 use crate::{imports, paths, rust};
 
 /// A changed test file of the base.
@@ -148,13 +148,11 @@ fn needed<'a>(moves: &Moves<'a>, mut candidates: BTreeSet<&'a str>) -> BTreeSet<
 fn references(moves: &Moves, path: &str) -> Vec<String> {
     let Some(source) = moves.source(Side::After, path) else { return Vec::new() };
     let beside = |relative: &str| paths::join(paths::folder(path), relative);
-    let tests = rust::inline::ranges(&source);
-    let is_production =
-        |node: &tree_sitter::Node| !tests.iter().any(|it| covers(it, &node.byte_range()));
+    let is_production = rust::inline::production(&source);
     let mut found = Vec::new();
-    for node in walk(source.root()).filter(is_production) {
+    for node in walk(source.root()).filter(|node| is_production(*node)) {
         let written = source.quote(node);
-        for binding in imports::read(&source, node).into_iter().flat_map(|import| import.bindings) {
+        for binding in imports::bindings_of(&source, node) {
             let named = binding.module.trim_start_matches('.');
             let dotted =
                 [named.replace('.', "/"), format!("{named}.{}", binding.name).replace('.', "/")];

@@ -119,39 +119,6 @@ pub(crate) fn names(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     walk(node).filter(|node| is_name(*node))
 }
 
-pub(crate) fn covers(outer: &Range<usize>, inner: &Range<usize>) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
-}
-
-/// Ranges of a text, which may nest, to be searched many times.
-pub(crate) struct Stretches {
-    sorted: Vec<Range<usize>>,
-    /// For each, the furthest end up to it.
-    furthest: Vec<usize>,
-}
-
-impl Stretches {
-    pub(crate) fn new(ranges: impl IntoIterator<Item = Range<usize>>) -> Self {
-        let mut sorted = Vec::from_iter(ranges);
-        sorted.sort_by_key(|range| range.start);
-        let furthest = sorted.iter().scan(0, |end: &mut usize, range| {
-            *end = range.end.max(*end);
-            Some(*end)
-        });
-        Self { furthest: furthest.collect(), sorted }
-    }
-
-    pub(crate) fn any_around(&self, inner: &Range<usize>) -> bool {
-        let earlier = self.sorted.partition_point(|range| range.start <= inner.start);
-        self.furthest[..earlier].last().is_some_and(|end| inner.end <= *end)
-    }
-
-    pub(crate) fn any_within(&self, outer: &Range<usize>) -> bool {
-        let later = &self.sorted[self.sorted.partition_point(|range| range.start < outer.start)..];
-        later.iter().take_while(|range| range.start <= outer.end).any(|range| covers(outer, range))
-    }
-}
-
 /// A statement or declaration, with the comments and Rust attributes that stand above it.
 #[derive(Clone)]
 pub(crate) struct Item<'a> {

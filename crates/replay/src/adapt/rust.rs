@@ -191,12 +191,10 @@ impl<'a> File<'a> {
         let now = moves.file(&file).and_then(|now| moves.source(Side::After, now));
         // A module sees the private imports of those around it.
         let is_within = glob.path[0] == "super";
-        let still_bound = now.as_ref().filter(|_| is_within).map(|now| {
-            let tests = inline::ranges(now);
-            bound(now, now.root(), |node| {
-                !tests.iter().any(|range| range.contains(&node.start_byte()))
-            })
-        });
+        let still_bound = now
+            .as_ref()
+            .filter(|_| is_within)
+            .map(|now| bound(now, now.root(), inline::production(now)));
         let is_lost = |name: &str| still_bound.as_ref().is_none_or(|bound| !bound.contains(name));
         let moved = |word: &&str| match moves.find(&file, word) {
             Whereabouts::Moved { path, name }
@@ -214,11 +212,9 @@ impl<'a> File<'a> {
             Adapter { base: &file, replay: moves.file(&file).unwrap_or(&file), ..*self.adapter };
         let parent = File::new(&parent, &old, false);
         let kept = now.as_ref().map(|now| imported(now, now.root())).unwrap_or_default();
-        let tests = inline::ranges(&old);
-        let production = children(old.root())
-            .into_iter()
-            .filter(|node| !tests.iter().any(|it| it.contains(&node.start_byte())));
-        for node in production.filter(|node| is(*node, "use_declaration")) {
+        let is_production = inline::production(&old);
+        let is_import = |node: &Node| is(*node, "use_declaration") && is_production(*node);
+        for node in children(old.root()).into_iter().filter(is_import) {
             for leaf in uses::leaves(&old, node) {
                 let local = leaf.local();
                 // A trait is used without being named.
@@ -261,12 +257,6 @@ fn imported(source: &Source, within: Node) -> Vec<Leaf> {
 
 /// The names that some of the items directly in a scope define or import.
 fn bound(source: &Source, scope: Node, counts: impl Fn(Node) -> bool) -> BTreeSet<String> {
-    let names = |node: Node| {
-        let imported = imports::read(source, node).into_iter().flat_map(|import| import.bindings);
-        imported
-            .map(|binding| binding.local)
-            .chain(imports::declared(source, node))
-            .collect::<Vec<_>>()
-    };
-    children(scope).into_iter().filter(|node| counts(*node)).flat_map(names).collect()
+    let items = children(scope).into_iter().filter(|node| counts(*node));
+    items.flat_map(|node| imports::introduced(source, node)).collect()
 }

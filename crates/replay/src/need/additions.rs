@@ -8,8 +8,9 @@ use truegreen_core::facts::{SilenceKind, Test, TestKind};
 use truegreen_syntax::analyse;
 
 use crate::imports;
-use crate::source::{Item, Language, Source, Stretches, is, is_string, items, walk, walk_into};
+use crate::source::{Item, Language, Source, is, is_string, items, walk, walk_into};
 use crate::splice::Splices;
+use crate::stretches::Stretches;
 
 const CONTAINERS: &str = "module program source_file compilation_unit block statement_block \
     declaration_list class_body";

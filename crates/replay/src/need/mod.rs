@@ -11,7 +11,8 @@ use truegreen_core::facts::Role;
 use truegreen_syntax::{analyse, role};
 pub(crate) use users::users;
 
-use crate::source::{Language, Source, Stretches, items};
+use crate::source::{Language, Source, items};
+use crate::stretches::Stretches;
 use crate::{imports, paths};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,6 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use tree_sitter::Node;
 use truegreen_core::facts::Role;
 use truegreen_syntax::role;
 
@@ -13,7 +12,7 @@ use crate::adapt::Adapter;
 use crate::imports;
 use crate::moves::{Moves, Side};
 use crate::need::{self, Need};
-use crate::source::{Source, covers, is, is_name, names, walk_into};
+use crate::source::{Source, is, is_name, names, walk_into};
 use crate::splice::Splices;
 
 /// A source file of the new tree that takes tests in or gives them up.
@@ -215,10 +214,8 @@ fn serves(source: &Source, entry: &Entry, production: &BTreeSet<&str>) -> bool {
     // Macros such as `thread_local!` declare variables.
     let variables =
         names(node).filter(|name| source.text[..name.start_byte()].ends_with("static "));
-    let imported = imports::read(source, node).into_iter().flat_map(|import| import.bindings);
-    let mut given = (variables.map(|name| source.quote(name).to_owned()))
-        .chain(imported.map(|binding| binding.local))
-        .chain(imports::declared(source, node));
+    let variables = variables.map(|name| source.quote(name).to_owned());
+    let mut given = variables.chain(imports::introduced(source, node));
     // Without such a `cfg`, an import could only be there to shadow what production code means.
     let has_conditional_code =
         source.text.matches("cfg(test)").count() > inline::ranges(source).len();
@@ -228,10 +225,9 @@ fn serves(source: &Source, entry: &Entry, production: &BTreeSet<&str>) -> bool {
 }
 
 fn production_words(source: &Source) -> BTreeSet<&str> {
-    let tests = inline::ranges(source);
-    let is_production = |node: Node| !tests.iter().any(|it| covers(it, &node.byte_range()));
+    let is_production = inline::production(source);
     let words =
-        walk_into(source.root(), is_production).filter(|it| is_name(*it) && is_production(*it));
+        walk_into(source.root(), &is_production).filter(|it| is_name(*it) && is_production(*it));
     words.map(|word| source.quote(word)).collect()
 }
 

@@ -7,6 +7,7 @@ use truegreen_core::facts::Role;
 use truegreen_syntax::role;
 
 use crate::source::{Item, Language, Source, children, is, items, listed, names, walk};
+use crate::stretches::Stretches;
 
 const TEST_ATTRIBUTES: &str = "test rstest test_case quickcheck proptest wasm_bindgen_test";
 const MOST_DEPTH: usize = 32;
@@ -52,6 +53,12 @@ fn list<'a>(
 pub(crate) fn ranges(source: &Source) -> Vec<Range<usize>> {
     let entries = outline(source).into_iter().filter(|entry| entry.is_for_tests);
     entries.map(|entry| entry.item.range()).collect()
+}
+
+/// Tells whether a node lies outside every item that is for tests.
+pub(crate) fn production(source: &Source) -> impl Fn(Node) -> bool + use<> {
+    let tests = Stretches::new(ranges(source));
+    move |node| !tests.any_around(&node.byte_range())
 }
 
 fn identity(source: &Source, node: Node) -> String {

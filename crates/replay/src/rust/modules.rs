@@ -24,10 +24,15 @@ pub(crate) fn root(path: &str, files: &dyn Files) -> Option<String> {
     paths::ancestors(path).find(holds_root).map(str::to_owned)
 }
 
+/// The folder and the manifest of the package that a file belongs to.
+fn package_of<'a>(path: &'a str, files: &dyn Files) -> Option<(&'a str, toml::Table)> {
+    let package = paths::nearest(path, "Cargo.toml", files)?;
+    Some((package, files.text(&paths::join(package, "Cargo.toml"))?.parse().ok()?))
+}
+
 /// The name by which other crates know the library that a file belongs to.
 pub(crate) fn library_name(path: &str, files: &dyn Files) -> Option<String> {
-    let package = paths::nearest(path, "Cargo.toml", files)?;
-    let manifest: toml::Table = files.text(&paths::join(package, "Cargo.toml"))?.parse().ok()?;
+    let (_, manifest) = package_of(path, files)?;
     let name =
         ["lib", "package"].iter().find_map(|table| manifest.get(*table)?.get("name")?.as_str())?;
     Some(name.replace('-', "_"))
@@ -36,10 +41,7 @@ pub(crate) fn library_name(path: &str, files: &dyn Files) -> Option<String> {
 /// Whether the manifest lists a file as a test target, and so fails to load without it.
 pub(crate) fn is_listed_target(path: &str, files: &dyn Files) -> bool {
     let listed = || {
-        let package =
-            paths::nearest(path, "Cargo.toml", files).filter(|_| path.ends_with(".rs"))?;
-        let manifest: toml::Table =
-            files.text(&paths::join(package, "Cargo.toml"))?.parse().ok()?;
+        let (package, manifest) = package_of(path, files)?;
         let is_it = |target: &toml::Value| match target.get("path").and_then(toml::Value::as_str) {
             Some(written) => paths::join(package, written) == path,
             None => target.get("name").and_then(toml::Value::as_str).is_some_and(|name| {
@@ -48,7 +50,7 @@ pub(crate) fn is_listed_target(path: &str, files: &dyn Files) -> bool {
         };
         Some(manifest.get("test")?.as_array()?.iter().any(is_it))
     };
-    listed().unwrap_or(false)
+    path.ends_with(".rs") && listed().unwrap_or(false)
 }
 
 /// Whether a file with an ordinary name is compiled for tests alone, by a `mod` line above it.
