@@ -151,9 +151,7 @@ fn linter(package: &Package<'_>, command: &Command) -> Detected {
     if let Some(missing) = package.lacks(name) {
         return not_measured(name, missing);
     }
-    let (program, arguments) = command.words.split_at(command.assignments() + 1);
-    let program = program.iter().map(|word| word.raw.clone()).collect();
-    let call = Call { setup: Vec::new(), program, arguments: arguments.to_vec() };
+    let call = Call::from_command(command, command.assignments() + 1);
     let rewrites = call.has(&["--write", "-w"]);
     let mut call = call.without(&REWRITING_FLAGS).without(&["-w", "--watch"]);
     let mut added = "";

@@ -225,11 +225,9 @@ impl<'a> Package<'a> {
             || self.folder.machine.which(program).is_some();
         match program {
             _ if is_there => None,
-            "node" | "npm" => {
-                Some(format!("{program} is not on PATH; get Node.js from https://nodejs.org"))
-            }
-            "bun" => Some("bun is not on PATH; get it from https://bun.com".to_owned()),
-            "yarn" | "pnpm" => Some(format!("{program} is not on PATH; run `corepack enable`")),
+            "node" | "npm" => self.folder.lacks(program, "get Node.js from https://nodejs.org"),
+            "bun" => self.folder.lacks(program, "get it from https://bun.com"),
+            "yarn" | "pnpm" => self.folder.lacks(program, "run `corepack enable`"),
             _ if self.is_plug_and_play => self.lacks_manager(),
             _ => Some(format!("{program} is not installed; run `{} install`", self.manager)),
         }
