@@ -217,7 +217,7 @@ impl PageArguments {
 #[derive(Args)]
 pub(crate) struct ExitArguments {
     /// The mildest verdict that gives a non-zero exit code
-    #[arg(long, value_enum, default_value = "review")]
+    #[arg(long, value_name = "LEVEL", value_enum, default_value = "review")]
     fail_on: FailOn,
 }
 

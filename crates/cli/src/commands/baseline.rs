@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
 enum Action {
     /// Print the recorded figures against the last run (the default)
     Show,
-    /// Record the figures of a passing run, if one crossed a limit or a tier came, went or was mended
+    /// Record a passing run's figures, if a limit was crossed, the tiers changed or a red tier now passes
     Update {
         /// Queue behind another run in this tree, instead of exiting BUSY
         #[arg(long)]

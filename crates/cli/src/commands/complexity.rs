@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
     #[arg(long, conflicts_with = "top")]
     all: bool,
     /// What to rank them by
-    #[arg(long, value_enum, default_value_t = Figure::Complexity)]
+    #[arg(long, value_name = "FIGURE", value_enum, default_value_t = Figure::Complexity)]
     by: Figure,
     /// Leave out tests, examples and settings, as `check` does
     #[arg(long)]

@@ -116,10 +116,20 @@ const TDD: Sample = Sample {
 
 const BUILD: Sample = Sample {
     name: "flow-build",
-    make: |project| paused_at(with_a_spec(project), "build tip", &tipping(), "test-reviewer"),
+    make: |project| {
+        let project = with_a_spec(project);
+        project.write("notes.txt", "The user's own.");
+        paused_at(project, "build tip", &tipping(), "test-reviewer")
+    },
     reopen: |project| {
         let roles = ["test-reviewer", "implementer", "refactorer", "reviewer"];
         resumed(&project, &tipping(), &roles).says("TDD Workflow Summary").says("Review: SUCCESS");
+        // Only the feature's record says that the notes were there before the work.
+        let Some((project, _github)) = FakeGitHub::hosting(project) else { return };
+        assert_eq!(
+            project.json("flow pr tip --yes").each("/details/left_out", "path"),
+            ["notes.txt"]
+        );
     },
 };
 

@@ -87,6 +87,16 @@ fn the_rules_keep_their_names_and_weights() {
 }
 
 #[test]
+fn the_toolchains_keep_their_names() {
+    let refusal = Project::new(&[("truegreen.toml", "tier.shop.toolchain = '?'")]).json("check");
+    let mut offered = Promises::default();
+    for name in refusal.at("/error/hint").trim_start_matches("use one of: ").split(", ") {
+        offered.add(name, []);
+    }
+    offered.keep("toolchains");
+}
+
+#[test]
 fn the_exit_codes_keep_their_meanings() {
     let mut offered = Promises::default();
     let mut note = |case: &str, ran: Ran| {

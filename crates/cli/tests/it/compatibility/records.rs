@@ -57,7 +57,8 @@ const RUNS: Sample = Sample {
         }
         assert!(project.read("../page.html").contains("src/tip"), "the run's diff is gone");
 
-        project.sh("rm ../runs");
+        // As pruning would, so that only the history knows of the first run.
+        project.sh(&format!("rm -r ../runs ../{STATE}/trees/*/runs/00000001"));
         assert_eq!(project.check().is("STOP", &["test_broke"]).at("/violations/0/id"), id);
         if is_the_samples_version(&old["receipt"]) {
             // The tests, their second try and the replay.

@@ -90,8 +90,12 @@ impl Block {
     }
 }
 
-/// Without the digits of durations, such as `0.4s`.
+/// Without what depends on the machine's load: notes on time, and the digits of a duration such as `0.4s`.
 fn masked(text: &str) -> String {
+    let is_on_time = |line: &str| {
+        ["note    test duration", "note    build time"].iter().any(|it| line.starts_with(it))
+    };
+    let text = String::from_iter(text.split_inclusive('\n').filter(|line| !is_on_time(line)));
     let is_duration = |word: &str| {
         word.contains('.') && word.strip_suffix('s').is_some_and(|it| it.parse::<f64>().is_ok())
     };
