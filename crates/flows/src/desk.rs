@@ -7,6 +7,7 @@ use truegreen_core::decode;
 use truegreen_engine::{Against, CheckOptions, Engine, Examined, Progress};
 use truegreen_system::{Checkpoint, Difference, Project};
 
+use crate::files::MOST_SOURCE_BYTES;
 use crate::prompts::Prompts;
 use crate::transcript::Transcript;
 use crate::{Check, Driver, Result, Site};
@@ -124,10 +125,12 @@ impl<'a> Desk<'a> {
 
     /// `None` for a file that is absent, binary or over 8 MiB.
     pub fn text_at(&self, checkpoint: &Checkpoint, path: &str) -> Result<Option<String>> {
-        const MOST_BYTES: u64 = 8 << 20;
         let snapshot = self.project().snapshot_at(checkpoint)?;
         let Some(entry) = snapshot.entries.get(path) else { return Ok(None) };
-        Ok(self.project().read_recorded(path, entry, MOST_BYTES)?.and_then(|bytes| decode(&bytes)))
+        Ok(self
+            .project()
+            .read_recorded(path, entry, MOST_SOURCE_BYTES)?
+            .and_then(|bytes| decode(&bytes)))
     }
 
     /// Puts the working tree back. What this undoes is saved as a patch first, and the user is told.
@@ -159,8 +162,8 @@ impl<'a> Desk<'a> {
     /// Runs the gate here and now. A [`crate::Request::Check`] does the same between two saves.
     pub fn check(&self, check: &Check) -> Result<Examined> {
         let watcher = self.office.transcript.watcher();
-        let Check { against, profile, tiers } = check.clone();
-        let options = CheckOptions { against, profile, tiers, wait: true, ..Default::default() };
+        let Check { against, profile } = check.clone();
+        let options = CheckOptions { against, profile, wait: true, ..Default::default() };
         let examined = self.engine.examine(&options, &|progress| watcher.step(progress));
         watcher.checked();
         let examined = examined?;

@@ -10,12 +10,14 @@ pub mod build;
 pub mod cover;
 mod desk;
 mod error;
+mod files;
 mod flow;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod github;
 mod markdown;
 mod permit;
+mod phrasing;
 pub mod pr;
 mod prompts;
 pub mod refine;

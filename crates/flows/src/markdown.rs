@@ -3,6 +3,7 @@
 use truegreen_core::plain;
 use truegreen_render::markdown;
 
+use crate::phrasing::first_few;
 use crate::tokens::redact;
 
 /// Of each list, which keeps a body within GitHub's limit.
@@ -29,9 +30,7 @@ pub(crate) fn quote(text: &str) -> String {
 
 /// The items are Markdown already.
 pub(crate) fn list(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.collect();
-    let more = items.split_off(items.len().min(MOST_ITEMS)).len();
-    items.extend((more > 0).then(|| format!("and {more} more")));
+    let items = first_few(items, MOST_ITEMS, |more| format!("and {more} more"));
     items.iter().flat_map(|item| ["- ", item, "\n"]).collect()
 }
 

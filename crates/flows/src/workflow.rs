@@ -100,14 +100,12 @@ impl Event {
 pub struct Check {
     pub against: Against,
     pub profile: Profile,
-    /// Empty leaves the choice to the profile.
-    pub tiers: Vec<String>,
 }
 
 impl Check {
     /// Takes a `&Checkpoint` or an [`Against`].
     pub fn new(against: impl Into<Against>, profile: Profile) -> Self {
-        Self { against: against.into(), profile, tiers: Vec::new() }
+        Self { against: against.into(), profile }
     }
 }
 

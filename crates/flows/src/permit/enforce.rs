@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use truegreen_core::{Change, FileChange, Files, Weight, decode};
+use truegreen_core::Weight;
 use truegreen_system::{Checkpoint, Content, Project, Snapshot};
 
 use super::{Edit, Permit, Ruling, rules};
+use crate::files::{self, Overlay, Recorded};
 use crate::{Desk, Result, Undone, Work};
-
-const MOST_BYTES: u64 = 8 << 20;
 
 /// `before` was taken as the role began. `own` rules for a [`Permit::Own`].
 pub(crate) fn enforce(
@@ -75,7 +74,7 @@ fn rule(
         Permit::Code { frozen } => (frozen, project.snapshot_at(before)?),
         Permit::TestsAndStubs { frozen, since, .. } => (frozen, project.snapshot_at(since)?),
     };
-    let loosened = loosened(project, &project.snapshot_at(before)?, edits);
+    let loosened = loosened(&Recorded::at(before, project)?, edits);
     let rule_on = |edit: &Edit| -> Result<Ruling> {
         let is_scaffold = matches!(permit, Permit::TestsAndStubs { may_scaffold: true, .. })
             && !original.entries.contains_key(&edit.path);
@@ -116,51 +115,11 @@ fn undo_what_is_in_the_way(edits: &[Edit], rulings: &mut [Ruling]) {
 }
 
 /// The settings files that the edits made looser, each with how.
-fn loosened(project: &Project, then: &Snapshot, edits: &[Edit]) -> BTreeMap<String, String> {
-    let files = edits.iter().map(|Edit { path, before, after, .. }| match (before, after) {
-        (None, _) => FileChange::Added(path.clone()),
-        (_, None) => FileChange::Deleted(path.clone()),
-        _ => FileChange::Edited(path.clone()),
-    });
-    let before = Side::of(project, then, edits, |edit| edit.before.as_ref());
-    let after = Side::of(project, then, edits, |edit| edit.after.as_ref());
-    let audit = truegreen_settings::audit(&Change { files: files.collect() }, &before, &after);
+fn loosened(then: &Recorded<'_>, edits: &[Edit]) -> BTreeMap<String, String> {
+    let before = Overlay::new(then, edits.iter().map(|it| (&*it.path, it.before.as_ref())));
+    let after = Overlay::new(then, edits.iter().map(|it| (&*it.path, it.after.as_ref())));
+    let change = files::change(edits.iter().map(|edit| edit.path.clone()), &before, &after);
+    let audit = truegreen_settings::audit(&change, &before, &after);
     let grave = audit.findings.into_iter().filter(|finding| finding.weight == Weight::Full);
     grave.filter_map(|finding| Some((finding.location?.path, finding.message))).collect()
-}
-
-/// The tree before or after a role. What it left alone is read from the disk.
-struct Side<'a> {
-    project: &'a Project,
-    paths: Vec<String>,
-    edited: BTreeMap<&'a str, Option<&'a Content>>,
-}
-
-impl<'a> Side<'a> {
-    fn of(
-        project: &'a Project,
-        then: &Snapshot,
-        edits: &'a [Edit],
-        side: fn(&Edit) -> Option<&Content>,
-    ) -> Self {
-        let edited: BTreeMap<_, _> = edits.iter().map(|it| (it.path.as_str(), side(it))).collect();
-        let all: BTreeSet<&str> =
-            then.entries.keys().map(String::as_str).chain(edited.keys().copied()).collect();
-        let present = all.into_iter().filter(|path| edited.get(path) != Some(&None));
-        Self { project, paths: present.map(str::to_owned).collect(), edited }
-    }
-}
-
-impl Files for Side<'_> {
-    fn paths(&self) -> &[String] {
-        &self.paths
-    }
-
-    fn text(&self, path: &str) -> Option<String> {
-        match self.edited.get(path) {
-            Some(content) => (*content)?.text(),
-            None if self.contains(path) => decode(&self.project.read_working(path, MOST_BYTES)?),
-            None => None,
-        }
-    }
 }

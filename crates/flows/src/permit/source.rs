@@ -8,9 +8,8 @@ use truegreen_replay::inline_tests;
 
 /// Words, strings and marks. Spacing and a list's last comma are left out, as formatters move them.
 fn words(text: &str) -> Vec<&str> {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\w+|'\\?"'|"(?:[^"\\\n]|\\.)*"|\S"#).expect("the pattern is valid")
-    });
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| truegreen_core::pattern(r#"\w+|'\\?"'|"(?:[^"\\\n]|\\.)*"|\S"#));
     let all: Vec<&str> = WORD.find_iter(text).map(|word| word.as_str()).collect();
     let is_last_comma =
         |at: usize| all[at] == "," && matches!(all.get(at + 1), Some(&(")" | "]" | "}")));

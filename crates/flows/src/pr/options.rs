@@ -6,7 +6,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use truegreen_core::Profile;
 
-use crate::spec::{self, one_line, slug};
+use crate::phrasing::one_line;
+use crate::spec::{self, slug};
 use crate::{Error, Result};
 
 pub(super) const BRANCH_PREFIX: &str = "feat/";
@@ -35,8 +36,7 @@ impl Options {
     /// Reads `NAME`, or `Spec path: PATH Feature name: NAME` with either part first or missing.
     pub fn from_words(words: &str) -> Self {
         static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i)(?:^|\s)(?:(spec\s+path)|feature\s+name)\s*:")
-                .expect("the pattern is valid")
+            truegreen_core::pattern(r"(?i)(?:^|\s)(?:(spec\s+path)|feature\s+name)\s*:")
         });
         let mut values = LABEL.split(words).map(|value| {
             let value = value.trim().trim_end_matches([',', ';']).trim_matches(['"', '\'', '`']);
@@ -69,9 +69,8 @@ impl Options {
 
 /// As it was given, if a branch can be called that; else its words, joined by hyphens.
 pub(super) fn feature_name(given: &str) -> Result<String> {
-    static FIT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[\p{L}\d]+([-_./][\p{L}\d]+)*$").expect("the pattern is valid")
-    });
+    static FIT: LazyLock<Regex> =
+        LazyLock::new(|| truegreen_core::pattern(r"^[\p{L}\d]+([-_./][\p{L}\d]+)*$"));
     let name = given.trim().trim_start_matches(BRANCH_PREFIX);
     let is_fit = FIT.is_match(name) && name.len() <= 100 && !name.contains(".lock");
     is_fit.then(|| name.to_owned()).or_else(|| slug(name)).ok_or_else(|| {

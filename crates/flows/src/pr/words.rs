@@ -11,6 +11,7 @@ use super::files::{Chosen, LeftOut};
 use super::page;
 use super::plan::Plan;
 use super::publish::{Done, LABEL};
+use crate::phrasing::first_few;
 use crate::tokens::redact;
 use crate::{Ending, Error, Outcome};
 
@@ -66,10 +67,9 @@ pub(super) fn judgement(verdict: &Verdict) -> String {
         let accepted = if it.accepted.is_some() { " (accepted)" } else { "" };
         format!("{} {}: {}{accepted}", it.id, it.rule, line(&it.detail.message))
     });
-    let more = findings.len().saturating_sub(MOST_FINDINGS);
-    let more = (more > 0).then(|| format!("… {}", count(more, "more finding")));
-    let findings = findings.take(MOST_FINDINGS).chain(more);
-    let findings: String = findings.map(|finding| format!("  {finding}\n")).collect();
+    let findings =
+        first_few(findings, MOST_FINDINGS, |more| format!("… {}", count(more, "more finding")));
+    let findings: String = findings.iter().map(|finding| format!("  {finding}\n")).collect();
     format!("Verdict: {}, {}\n{findings}\n", verdict.decision, line(&verdict.summary))
 }
 
@@ -79,9 +79,9 @@ pub(super) fn left_out(plan: &Plan) -> String {
     for LeftOut { path, why } in &plan.selection.left_out {
         by_reason.entry(why).or_default().push(shown(path));
     }
-    let lines = by_reason.into_iter().map(|(why, mut paths)| {
-        let more = paths.split_off(paths.len().min(MOST_PER_REASON)).len();
-        paths.extend((more > 0).then(|| format!("and {more} more")));
+    let lines = by_reason.into_iter().map(|(why, paths)| {
+        let paths =
+            first_few(paths.into_iter(), MOST_PER_REASON, |more| format!("and {more} more"));
         format!("{}: {why}", paths.join(", "))
     });
     block("Left out of the commit and of the check; --include PATH adds one", lines)

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use truegreen_core::plain;
 use truegreen_policy::MOST_CONFIG_BYTES;
 
-use crate::spec::{SECTIONS, Spec, one_line, unmarked};
+use crate::phrasing::one_line;
+use crate::spec::{SECTIONS, Spec, unmarked};
 
 /// The spec.
 #[derive(Deserialize, JsonSchema)]

@@ -11,7 +11,8 @@ use truegreen_core::plain;
 use truegreen_system::whole_file;
 
 use self::draft::{Decision, Draft};
-use crate::spec::{self, Spec, one_line};
+use crate::phrasing::one_line;
+use crate::spec::{self, Spec};
 use crate::{
     Answer, Assignment, Desk, Ending, Error, Event, Outcome, Question, Reply, Request, Result,
     Role, Workflow,

@@ -9,6 +9,7 @@ use truegreen_core::{Decision, Receipt, Rule, Severity, Verdict, Violation, exce
 use super::losses::Losses;
 use super::packet::fenced;
 use crate::Checkpoint;
+use crate::phrasing::one_line;
 
 const MOST_SHOWN: usize = 30;
 const MOST_EVIDENCE_LINES: usize = 25;
@@ -112,7 +113,7 @@ pub(super) fn headline(violation: &Violation) -> String {
 
 fn placed(detail: &truegreen_core::Detail) -> String {
     let place = detail.location.as_ref().map(|location| format!("{location}: "));
-    crate::spec::one_line(&format!("{}{}", place.unwrap_or_default(), detail.message))
+    one_line(&format!("{}{}", place.unwrap_or_default(), detail.message))
 }
 
 fn listed(violations: &[&Violation], with_evidence: bool) -> Value {

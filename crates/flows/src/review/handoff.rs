@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use truegreen_core::{Rule, Severity, Verdict, count, excerpt, plain};
+use truegreen_core::{Rule, Severity, Verdict, count, excerpt, plain, short};
 
 use super::Review;
 use super::findings::{self, Entry, Stance, Status};
 use super::gate::{Gate, headline};
-use crate::spec::one_line;
+use crate::phrasing::{first_few, one_line};
 use crate::{Ending, Outcome};
 
 const MOST_LISTED: usize = 20;
@@ -75,8 +75,8 @@ impl Independence {
 
 fn receipt(verdict: &Verdict, gate: &Gate) -> Vec<String> {
     let Verdict { decision, summary, receipt, tests, not_measured, .. } = verdict;
-    let short = |id: &str| id.chars().take(7).collect::<String>();
-    let base = receipt.base.rev.as_deref().map_or("no commit".to_owned(), short);
+
+    let base = receipt.base.rev.as_deref().map_or("no commit", short);
     let stale = if gate.is_stale { "; files have changed since" } else { "" };
     let mut lines = vec![
         item("Gate", &format!("{decision}, {summary}{stale}")),
@@ -139,11 +139,9 @@ fn approval(gate: &Gate) -> Option<String> {
 }
 
 fn section(title: &str, items: impl Iterator<Item = String>) -> Vec<String> {
-    let mut lines: Vec<String> = items.map(|text| format!("- {}", line(&text))).collect();
-    if lines.len() > MOST_LISTED {
-        let more = lines.split_off(MOST_LISTED).len();
-        lines.push(format!("- … {more} more; --json lists all"));
-    }
+    let items = items.map(|text| format!("- {}", line(&text)));
+    let mut lines =
+        first_few(items, MOST_LISTED, |more| format!("- … {more} more; --json lists all"));
     if !lines.is_empty() {
         lines.splice(..0, [String::new(), format!("{title}:")]);
     }

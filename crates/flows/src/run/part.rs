@@ -9,6 +9,7 @@ use super::drive::Run;
 use super::saved::{Part, Step};
 use crate::agent::with_history;
 use crate::permit::{enforce, is_litter};
+use crate::phrasing::first_few;
 use crate::{
     Assignment, Desk, Ending, Error, Event, Exchange, Fault, Outcome, Permit, Replied, Reply,
     Result, RoleFailed, Turn, Undone, Work, Workflow, reply, tokens,
@@ -167,7 +168,7 @@ impl<W: Workflow> Run<'_, W> {
             desk.note(format!(
                 "the {} removed or replaced the uncommitted work in {}; that is kept in {}",
                 part.assignment.role,
-                first_few(paths),
+                listed(paths.into_iter()),
                 file.display()
             ));
         }
@@ -175,10 +176,8 @@ impl<W: Workflow> Run<'_, W> {
     }
 }
 
-fn first_few(mut files: Vec<String>) -> String {
-    let more = files.split_off(files.len().min(MOST_NAMED)).len();
-    files.extend((more > 0).then(|| count(more, "more file")));
-    files.join(", ")
+fn listed(files: impl Iterator<Item = String>) -> String {
+    first_few(files, MOST_NAMED, |more| count(more, "more file")).join(", ")
 }
 
 fn vetted(
@@ -207,7 +206,7 @@ fn undo_the_rest(desk: &Desk<'_>, part: &Part, workflow: &impl Workflow) -> Resu
             .patches
             .iter()
             .map(|it| format!("; `git apply` restores them from {}", it.display()));
-        let (named, kept) = (first_few(named.collect()), kept.collect::<String>());
+        let (named, kept) = (listed(named), kept.collect::<String>());
         desk.note(format!("changes that the {role} may not make were undone: {named}{kept}"));
     }
     if *on_copy {

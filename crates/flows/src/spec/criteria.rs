@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Criterion;
 use super::outline::{Block, Kind};
-use super::{Criterion, one_line};
+use crate::phrasing::one_line;
 
 /// What may stand before a criterion: a bullet, a box, and `1.`, `(1)` or `**AC-1:**`.
 static MARK: LazyLock<Regex> = LazyLock::new(|| {
@@ -14,7 +15,7 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
         (?: [-+*•–](?:\s+|$) | (?<listed>[0-9]{1,6})[.)](?:\s+|$) | \((?<bracketed>[0-9]{1,6})\)\s+ )?
         (?: \[[\x20xX]\](?:\s+|$) )?
         (?: [*_\[]* (?i:ac|criterion)[-\s\#]*(?<labelled>[0-9]{1,6}) [*_\]:.)]* (?:\s+[-–—])? (?:\s+|$) )?";
-    Regex::new(pattern).expect("the pattern is valid")
+    truegreen_core::pattern(pattern)
 });
 
 /// A criterion, and the number that its author gave it.

@@ -15,6 +15,7 @@ pub(crate) use self::criteria::unmarked;
 pub(crate) use self::locate::{Located, locate};
 pub(crate) use self::name::{next_path, slug, split_name};
 use self::outline::{Kind, Outline};
+use crate::phrasing::one_line;
 
 /// The folder that holds a project's specs.
 pub(crate) const FOLDER: &str = "specs";
@@ -140,8 +141,4 @@ fn tidy(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let text = truegreen_core::plain(&text.replace(['\u{feff}', '\u{200b}'], ""));
     text.trim_matches('\n').lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
-}
-
-pub(crate) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -11,9 +11,8 @@ use super::FOLDER;
 
 const MOST_CHARACTERS: usize = 60;
 
-static DATED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}_([0-9]{1,9})_(.+)$").expect("the pattern is valid")
-});
+static DATED: LazyLock<Regex> =
+    LazyLock::new(|| truegreen_core::pattern(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}_([0-9]{1,9})_(.+)$"));
 
 /// Lower-case words joined by hyphens. `None` for text without a letter or a digit.
 pub(crate) fn slug(text: &str) -> Option<String> {

@@ -164,9 +164,8 @@ fn section_named(heading: &str) -> Option<&'static str> {
 /// Makes headings of lines such as `**Summary**`, `Inputs: a string` and `##Outputs`, the first for
 /// each section.
 fn labels_as_headings(text: &str) -> String {
-    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^([^-\s:][^:]*)(?::[*_]*\s*(.*))?$").expect("the pattern is valid")
-    });
+    static LABEL: LazyLock<Regex> =
+        LazyLock::new(|| truegreen_core::pattern(r"^([^-\s:][^:]*)(?::[*_]*\s*(.*))?$"));
     let mut seen = Vec::new();
     let mut rewritten = String::new();
     for line in text.lines() {

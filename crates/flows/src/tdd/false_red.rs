@@ -58,7 +58,7 @@ impl FalseRed {
     pub(super) fn of(failure: &TestResult) -> Option<Self> {
         fn pattern(source: &str) -> Regex {
             let joined: String = source.lines().map(str::trim_start).collect();
-            Regex::new(&joined).expect("the pattern is valid")
+            truegreen_core::pattern(&joined)
         }
         static SIGNS: LazyLock<[(FalseRed, Regex); 5]> =
             LazyLock::new(|| HEADLINES.map(|(kind, source)| (kind, pattern(source))));

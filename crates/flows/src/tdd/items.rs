@@ -9,7 +9,8 @@ use truegreen_core::{Files, Location, TestStatus, paths, plain};
 use truegreen_syntax::{analyse, role};
 
 use super::results::{Roll, TestId};
-use crate::spec::{Spec, one_line};
+use crate::phrasing::one_line;
+use crate::spec::Spec;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]

@@ -23,7 +23,8 @@ use truegreen_core::Profile;
 pub use self::items::{Class, Item};
 pub use self::report::{Attempt, Report};
 pub use self::results::{Problem, TestId};
-use crate::spec::{self, Located, Spec, SpecError};
+use crate::phrasing::one_line;
+use crate::spec::{self, Located, Spec};
 use crate::{
     Answer, Check, Checkpoint, Desk, Ending, Error, Event, Question, Reply, Request, Result, Work,
     Workflow,
@@ -73,14 +74,6 @@ impl Tdd {
         Self { iterations, stage: Stage::Given(spec) }
     }
 
-    /// The record so far. `None` until the spec is known.
-    pub fn report(&self) -> Option<&Report> {
-        match &self.stage {
-            Stage::Running(run, _) => Some(&run.report),
-            _ => None,
-        }
-    }
-
     fn begin(&mut self, spec: Spec, desk: &Desk<'_>) -> Result<Request> {
         // No role may mend the config, and its faults would pass for a project without tests.
         desk.engine().settings()?;
@@ -105,20 +98,18 @@ impl Workflow for Tdd {
 
     fn advance(&mut self, event: Event, desk: &Desk<'_>) -> Result<Request> {
         let spec = match (&mut self.stage, event) {
-            (Stage::Locating(wanted), Event::Started) => {
-                match spec::locate(desk.root(), wanted).map_err(refusal)? {
-                    Located::Found(spec) => spec,
-                    Located::Choice(paths) => {
-                        return Ok(Request::Person(Question::choice("Which spec?", paths)));
-                    }
-                    Located::Nothing => {
-                        let hint = "describe the feature, as in `truegreen flow tdd \"sum a list of numbers\"`";
-                        return Err(Error::usage("there is no spec in specs or spec.md", hint));
-                    }
+            (Stage::Locating(wanted), Event::Started) => match spec::locate(desk.root(), wanted)? {
+                Located::Found(spec) => spec,
+                Located::Choice(paths) => {
+                    return Ok(Request::Person(Question::choice("Which spec?", paths)));
                 }
-            }
+                Located::Nothing => {
+                    let hint = "describe the feature, as in `truegreen flow tdd \"sum a list of numbers\"`";
+                    return Err(Error::usage("there is no spec in specs or spec.md", hint));
+                }
+            },
             (Stage::Locating(_), Event::Answered(Answer::Text(path))) => {
-                Spec::read(desk.root(), &path).map_err(refusal)?
+                Spec::read(desk.root(), &path)?
             }
             (Stage::Given(spec), Event::Started) => spec.clone(),
             (Stage::Running(run, Phase::Green(green)), event) => {
@@ -165,7 +156,7 @@ impl Run {
 
     fn finish(&mut self, ending: Ending, headline: &str, problems: Vec<Problem>) -> Request {
         self.report.problems = problems;
-        Request::Finish(self.report.outcome(ending, &spec::one_line(headline)))
+        Request::Finish(self.report.outcome(ending, &one_line(headline)))
     }
 }
 
@@ -178,8 +169,4 @@ fn trespasses(work: &Work, before: &Checkpoint, desk: &Desk<'_>) -> Result<Vec<P
     let existing = desk.paths_at(before)?;
     let edits = work.undone.iter().filter(|it| existing.contains(&it.path) && !it.is_harmless());
     Ok(edits.map(Problem::from).collect())
-}
-
-fn refusal(error: SpecError) -> Error {
-    Error::new("spec", error.message, error.hint)
 }

@@ -5,41 +5,14 @@ use std::collections::HashMap;
 use truegreen_core::facts::{
     Check, CodeChange, FileFacts, Role, SpecialCase, Test, TestRef, Token,
 };
-use truegreen_core::{Change, FileChange, Files, Location, Rule, Weight, count, decode};
+use truegreen_core::{Change, FileChange, Files, Location, Rule, Weight, count};
 use truegreen_syntax::{analyse, gather, operations, role};
-use truegreen_system::{Project, Snapshot};
 
 use super::examples::Doctests;
 use super::results::Problem;
+use crate::files::{self, Recorded};
 use crate::spec::Spec;
 use crate::{Checkpoint, Desk, Result};
-
-/// The files of a checkpoint.
-pub(super) struct Tree<'a> {
-    project: &'a Project,
-    snapshot: Snapshot,
-    paths: Vec<String>,
-}
-
-impl<'a> Tree<'a> {
-    pub(super) fn at(checkpoint: &Checkpoint, desk: &'a Desk<'_>) -> Result<Self> {
-        let snapshot = desk.project().snapshot_at(checkpoint)?;
-        let paths = snapshot.entries.keys().cloned().collect();
-        Ok(Self { project: desk.project(), snapshot, paths })
-    }
-}
-
-impl Files for Tree<'_> {
-    fn paths(&self) -> &[String] {
-        &self.paths
-    }
-
-    fn text(&self, path: &str) -> Option<String> {
-        const MOST_BYTES: u64 = 8 << 20;
-        let entry = self.snapshot.entries.get(path)?;
-        decode(&self.project.read_recorded(path, entry, MOST_BYTES).ok()??)
-    }
-}
 
 /// The code that differs between a checkpoint and the working tree.
 pub(super) struct Reading {
@@ -52,7 +25,8 @@ pub(super) struct Reading {
 
 impl Reading {
     pub(super) fn since(checkpoint: &Checkpoint, desk: &Desk<'_>) -> Result<Self> {
-        let (before, after) = (Tree::at(checkpoint, desk)?, Tree::at(&desk.checkpoint()?, desk)?);
+        let before = Recorded::at(checkpoint, desk.project())?;
+        let after = Recorded::at(&desk.checkpoint()?, desk.project())?;
         let changed = after.snapshot.changes_from(&before.snapshot).into_keys();
         Ok(Self::of(changed, &before, &after))
     }
@@ -62,12 +36,7 @@ impl Reading {
         before: &dyn Files,
         after: &dyn Files,
     ) -> Self {
-        let file = |path: String| match (before.contains(&path), after.contains(&path)) {
-            (false, _) => FileChange::Added(path),
-            (_, false) => FileChange::Deleted(path),
-            _ => FileChange::Edited(path),
-        };
-        let change = Change { files: changed.map(file).collect() };
+        let change = files::change(changed, before, after);
         let restored = truegreen_settings::restore_runner_settings(&change, before, after);
         let runner_settings = restored.into_iter().map(|(path, _)| path).collect();
         let paths = change.files.iter().filter_map(FileChange::after);

@@ -7,10 +7,11 @@ use truegreen_core::{Profile, TestStatus, count, excerpt};
 
 use super::items::{Analysis, Item, tally};
 use super::proof::{Proof, Trial, Written};
-use super::reading::{Reading, Tree};
+use super::reading::Reading;
 use super::results::{Problem, Roll, runner_scripts};
 use super::standing::Standing;
 use super::{Run, trespasses};
+use crate::files::Recorded;
 use crate::{
     Assignment, Desk, Ending, Event, Examined, Permit, Replied, Reply, Request, Result, Role, Work,
 };
@@ -137,7 +138,8 @@ impl Red {
         run: &Run,
         desk: &Desk<'_>,
     ) -> Result<Result<Vec<Item>, String>> {
-        Ok(reply.parse::<Analysis>()?.items(&run.spec, &Tree::at(&run.start, desk)?, &self.opening))
+        let files = Recorded::at(&run.start, desk.project())?;
+        Ok(reply.parse::<Analysis>()?.items(&run.spec, &files, &self.opening))
     }
 
     fn take_items(&mut self, reply: &Reply, run: &mut Run, desk: &Desk<'_>) -> Result<Request> {

@@ -7,6 +7,7 @@ use truegreen_core::{
     StepKind, TestRef, TestResult, TestStatus, Verdict, Violation, excerpt, paths,
 };
 
+use crate::phrasing::one_line;
 use crate::{Examined, Undone};
 
 /// What identifies a test from one run to the next.
@@ -127,7 +128,7 @@ pub struct Problem {
 
 impl Problem {
     pub(super) fn new(message: impl AsRef<str>) -> Self {
-        let message = crate::spec::one_line(&truegreen_core::plain(message.as_ref()));
+        let message = one_line(&truegreen_core::plain(message.as_ref()));
         Self { message, location: None, evidence: None, reproduce: None }
     }
 

@@ -10,9 +10,8 @@ use crate::log::without_commands;
 /// One line, as a code span that nothing in `text` can close.
 pub fn code(text: &str) -> String {
     // A squash merge may copy the body into a commit message, where code is no shelter.
-    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)(#|\bGH-|/issues/|/pull/)([0-9])").expect("the pattern is valid")
-    });
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| truegreen_core::pattern(r"(?i)(#|\bGH-|/issues/|/pull/)([0-9])"));
     let text = excerpt(&Vec::from_iter(plain(text).split_whitespace()).join(" "), 1);
     let text = REFERENCE.replace_all(&text, "$1\u{2060}$2");
     let fence = "`".repeat(longest_run_of_ticks(&text) + 1);
@@ -23,13 +22,12 @@ pub fn code(text: &str) -> String {
 /// One paragraph. GitHub acts even on escaped signs, so any word that is not plain becomes code.
 pub fn prose(text: &str) -> String {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?<open>\(?)`(?<code>[^`]+)`(?<close>[).,;:!?]*)(\s|$)|\S+"#)
-            .expect("the pattern is valid")
+        truegreen_core::pattern(r#"(?<open>\(?)`(?<code>[^`]+)`(?<close>[).,;:!?]*)(\s|$)|\S+"#)
     });
     static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
         let word = r"[\p{L}\p{M}\p{Po}&&[\p{L}\p{M}[:^ascii:]]][\p{L}\p{M}\d[\p{P}&&[:^ascii:]]]*(['-]\p{L}+)*";
         let pattern = format!(r#"^["(]?({word}|[+-]?\d+([.,]\d+)*%?|[–—])[")]?[.,;:!?]?$"#);
-        Regex::new(&pattern).expect("the pattern is valid")
+        truegreen_core::pattern(&pattern)
     });
     let text = plain(text);
     let words = WORD.captures_iter(&text).map(|found| match found.name("code") {

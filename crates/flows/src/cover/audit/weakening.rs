@@ -1,23 +1,19 @@
 //! Finds the edits by which the tests would check less, with the gate's own reading of them.
 
-use std::collections::BTreeMap;
-
 use truegreen_core::facts::{CodeChange, Fate, Role};
-use truegreen_core::{Change, FileChange, Files, Finding, Rule, Weight};
+use truegreen_core::{Files, Finding, Rule, Weight};
 use truegreen_syntax::role;
-use truegreen_system::{Content, Difference};
+use truegreen_system::Difference;
 
 use super::text;
 use crate::cover::merges::{bare_lines, matches};
 use crate::cover::refusal::{Reason, Refusal};
+use crate::files::{self, Overlay};
 
 pub(super) fn find(changes: &[&Difference], baseline: &dyn Files) -> Vec<Refusal> {
-    let files = changes.iter().map(|change| match change.before {
-        Some(_) => FileChange::Edited(change.path.clone()),
-        None => FileChange::Added(change.path.clone()),
-    });
-    let after = Overlay::new(baseline, changes);
-    let code = truegreen_syntax::gather(&Change { files: files.collect() }, baseline, &after);
+    let after = Overlay::new(baseline, changes.iter().map(|it| (&*it.path, it.after.as_ref())));
+    let change = files::change(changes.iter().map(|it| it.path.clone()), baseline, &after);
+    let code = truegreen_syntax::gather(&change, baseline, &after);
     let audit = truegreen_audit::audit(&code);
 
     // Of these the gate only notes some, such as a new test that asserts nothing.
@@ -64,31 +60,4 @@ fn is_rewritten_unseen(change: &Difference, code: &CodeChange) -> bool {
     let old = bare_lines(&before);
     change.before.as_ref().is_some_and(|before| before.text().is_none())
         || matches(&old, &bare_lines(&after)).len() < old.len()
-}
-
-/// The baseline, with the changes made to it.
-struct Overlay<'a> {
-    baseline: &'a dyn Files,
-    changed: BTreeMap<&'a str, &'a Content>,
-    paths: Vec<String>,
-}
-
-impl<'a> Overlay<'a> {
-    fn new(baseline: &'a dyn Files, changes: &[&'a Difference]) -> Self {
-        let changed = changes.iter().filter_map(|it| Some((&*it.path, it.after.as_ref()?)));
-        let added = changes.iter().map(|it| &it.path).filter(|path| !baseline.contains(path));
-        let mut paths: Vec<String> = baseline.paths().iter().chain(added).cloned().collect();
-        paths.sort_unstable();
-        Self { baseline, changed: changed.collect(), paths }
-    }
-}
-
-impl Files for Overlay<'_> {
-    fn paths(&self) -> &[String] {
-        &self.paths
-    }
-
-    fn text(&self, path: &str) -> Option<String> {
-        self.changed.get(path).map_or_else(|| self.baseline.text(path), |content| content.text())
-    }
 }

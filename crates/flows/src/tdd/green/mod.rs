@@ -15,6 +15,7 @@ use super::report::Attempt;
 use super::results::{Problem, TestId};
 use super::standing::Standing;
 use super::{Run, trespasses};
+use crate::phrasing::one_line;
 use crate::{Assignment, Checkpoint, Desk, Ending, Event, Permit, Replied, Request, Result, Role};
 
 #[derive(Serialize, Deserialize)]
@@ -230,7 +231,7 @@ impl Green {
 
     fn undo(&mut self, why: String, desk: &Desk<'_>) -> Result<Attempt> {
         let patch = desk.roll_back(&self.best)?.patch;
-        let rolled_back = Some(crate::spec::one_line(&why));
+        let rolled_back = Some(one_line(&why));
         Ok(Attempt { rolled_back, patch, ..std::mem::take(&mut self.attempt) })
     }
 }
