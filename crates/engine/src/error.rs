@@ -1,5 +1,6 @@
 //! Why there is no verdict, and what to do about it.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use truegreen_policy::ConfigError;
@@ -80,12 +81,25 @@ impl Error {
         matches!(self, Self::Busy(_) | Self::UserBusy(_))
     }
 
+    /// Whether the store or a disk is at fault, and nothing in the project.
+    pub(crate) fn is_of_the_machine(&self) -> bool {
+        use truegreen_system::Error::*;
+        matches!(self, Self::System(Unwritable { .. } | DamagedRecord { .. }))
+            || self.is_out_of_room()
+    }
+
+    fn is_out_of_room(&self) -> bool {
+        use truegreen_system::Error::*;
+        let Self::System(Io(error) | Unwritable { error, .. }) = self else { return false };
+        matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
+    }
+
     /// A name for the kind of error, which scripts may rely on.
     pub fn code(&self) -> &'static str {
         use truegreen_system::Error::*;
         match self {
             Self::System(Interrupted(_)) => "interrupted",
-            Self::System(Io(_) | NoFolder(_)) => "io",
+            Self::System(Io(_) | NoFolder(_) | Unwritable { .. }) => "io",
             Self::System(
                 Conflict(_) | ProgramMissing(_) | ProgramHung { .. } | ProgramFailed { .. },
             ) => "source_control",
@@ -104,7 +118,8 @@ impl Error {
         match self {
             Self::System(Interrupted(_)) => "nothing was recorded; run it again for a verdict",
             Self::System(Conflict(_)) => "resolve it and stage the file",
-            Self::System(Io(_) | NoFolder(_)) => {
+            _ if self.is_out_of_room() => "free some space on that disk, and run it again",
+            Self::System(Io(_) | NoFolder(_) | Unwritable { .. }) => {
                 "check that the path exists, and that you may read and write it"
             }
             Self::System(ProgramMissing(_)) => "install it with your system's package manager",

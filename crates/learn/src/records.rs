@@ -21,6 +21,7 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 struct Drawer(&'static str, Duration);
 
 const PROPOSALS: Drawer = Drawer("proposals", DAY.saturating_mul(14));
+const BEGUN: Drawer = Drawer("begun", PROPOSALS.1);
 const DECLINED_SKILLS: Drawer = Drawer("declined-skills", Duration::MAX);
 /// A no to one change must not freeze the skill for ever.
 const DECLINED_CHANGES: Drawer = Drawer("declined-changes", DAY.saturating_mul(30));
@@ -79,7 +80,17 @@ impl Records {
     }
 
     pub(crate) fn discard(&self, proposal: &Proposal) -> Result<()> {
-        Ok(remove_tree(&self.file(PROPOSALS, &proposal.id()))?)
+        let files = [PROPOSALS, BEGUN].map(|drawer| self.file(drawer, &proposal.id()));
+        Ok(files.iter().try_for_each(|file| remove_tree(file))?)
+    }
+
+    /// Notes what an approval is about to replace, by which the next knows its work if it is killed.
+    pub(crate) fn note_begun(&self, proposal: &Proposal, fingerprints: &[String]) -> Result<()> {
+        self.write(BEGUN, &proposal.id(), &fingerprints)
+    }
+
+    pub(crate) fn begun(&self, proposal: &Proposal) -> Option<Vec<String>> {
+        Store::read_file(self.file(BEGUN, &proposal.id())).ok()
     }
 
     pub(crate) fn decline(&self, proposal: &Proposal) -> Result<()> {

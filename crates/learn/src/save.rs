@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tempfile::{NamedTempFile, TempDir};
 use truegreen_core::plain;
-use truegreen_system::{real_path, remove_tree, whole_file};
+use truegreen_system::real_path;
+use truegreen_system::whole_file::{self, Unfinished};
 
 use crate::draft::File;
 use crate::front_matter::SKILL_FILE;
@@ -37,7 +37,7 @@ impl Library {
         let _turn = self.records.lock()?;
         self.find(&proposal.id())?;
         self.require_current(proposal)?;
-        sweep(proposal);
+        self.records.note_begun(proposal, &Vec::from_iter(fingerprints(proposal)))?;
         let mut warnings = match (proposal.action, &proposal.replaces) {
             (Action::Delete, _) => delete(proposal).map(|()| Vec::new())?,
             (_, Some(_)) => overwrite(proposal).map(|()| Vec::new())?,
@@ -82,46 +82,58 @@ impl Library {
         let mut files = proposal.files.keys().map(|path| folder.join(path));
         let why = match files.find(|file| file.is_symlink() || real_path(file) != *file) {
             Some(file) => format!("{} is behind a link", self.places.show(&file)),
-            None if now == proposal.replaces => return Ok(()),
+            None if now == proposal.replaces || self.was_cut_short(proposal) => return Ok(()),
             None if proposal.replaces.is_none() => format!("{} exists", self.places.show(folder)),
             None => format!("{} has changed since the proposal", self.places.show(folder)),
         };
         let hint = "look at what is there now, and propose the change anew";
         Err(Kind::Stale.because(format!("nothing was written, as {why}"), hint))
     }
-}
 
-/// Removes what an approval that was killed left half written, where this one is about to write.
-fn sweep(proposal: &Proposal) {
-    let files = proposal.files.keys().map(|path| proposal.folder.join(path));
-    for path in files.chain([proposal.folder.clone()]) {
-        for entry in parent(&path).read_dir().into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(whole_file::UNFINISHED) {
-                _ = remove_tree(&entry.path());
-            }
+    /// Whether all that differs is the work of an earlier approval, which did not get to its end.
+    fn was_cut_short(&self, proposal: &Proposal) -> bool {
+        let Some(then) = self.records.begun(proposal) else { return false };
+        if proposal.action == Action::Delete {
+            return !proposal.folder.exists();
         }
+        let mut files = proposal.files.iter().zip(fingerprints(proposal).zip(then));
+        files.all(|((path, file), (now, then))| {
+            now == then && proposal.replaces.is_some()
+                || std::fs::read(proposal.folder.join(path))
+                    .is_ok_and(|it| it == file.text.as_bytes())
+        })
     }
 }
 
-/// The folder appears whole, by one rename. Returns the links that could not be made.
+/// One for each file that a proposal writes, as it is now.
+fn fingerprints(proposal: &Proposal) -> impl Iterator<Item = String> {
+    proposal.files.keys().map(|path| disk::fingerprint(&proposal.folder, std::iter::once(path)))
+}
+
+/// Returns the links that could not be made.
 fn create(proposal: &Proposal) -> io::Result<Vec<String>> {
-    let shelf = parent(&proposal.folder);
-    fs_err::create_dir_all(shelf)?;
-    let workplace = TempDir::with_prefix_in(whole_file::UNFINISHED, shelf)?;
-    let ready = workplace.path().join(&proposal.name);
+    if !proposal.folder.exists() {
+        create_folder(proposal)?;
+    }
+    let unlinked = proposal.entries.iter().filter(|entry| real_path(entry) != proposal.folder);
+    let failures = unlinked.filter_map(|entry| link(entry, &proposal.folder).err());
+    Ok(failures.map(|error| format!("one host will not find it: {error}")).collect())
+}
+
+/// It appears whole, by one rename.
+fn create_folder(proposal: &Proposal) -> io::Result<()> {
+    let folder = Unfinished::of(&proposal.folder);
+    fs_err::create_dir(folder.path())?;
     // Some hosts look into hidden folders, and take one for a skill once it has its main file.
     let mut files: Vec<_> = proposal.files.iter().collect();
     files.sort_by_key(|(path, _)| *path == SKILL_FILE);
     for (path, file) in files {
-        let path = ready.join(path);
-        stage(&path, file)?.persist(path)?;
+        stage(&folder.path().join(path), file)?.finish()?;
     }
-    fs_err::rename(ready, &proposal.folder)?;
-    let failures = proposal.entries.iter().filter_map(|entry| link(entry, &proposal.folder).err());
-    Ok(failures.map(|error| format!("one host will not find it: {error}")).collect())
+    folder.finish()
 }
 
-fn stage(path: &Path, file: &File) -> io::Result<NamedTempFile> {
+fn stage(path: &Path, file: &File) -> io::Result<Unfinished> {
     let mode = if file.is_executable { whole_file::EXECUTABLE } else { whole_file::PLAIN };
     whole_file::stage(path, &file.text, mode, path.metadata().ok())
 }
@@ -145,8 +157,7 @@ fn overwrite(proposal: &Proposal) -> Result<()> {
     staged.sort_by_key(|(path, _)| *path == SKILL_FILE);
     let mut written = Vec::new();
     for (path, ready) in staged {
-        let outcome = ready.persist(proposal.folder.join(path));
-        outcome.map_err(|failed| failure(proposal, &written, &failed.error))?;
+        ready.finish().map_err(|error| failure(proposal, &written, &error))?;
         written.push(path);
     }
     Ok(())
@@ -155,12 +166,9 @@ fn overwrite(proposal: &Proposal) -> Result<()> {
 /// A folder elsewhere that the hosts only have links to is left.
 fn delete(proposal: &Proposal) -> Result<()> {
     let mut removed = Vec::new();
-    for entry in &proposal.entries {
-        let remove = || {
-            let bin = TempDir::with_prefix_in(whole_file::UNFINISHED, parent(entry))?;
-            fs_err::rename(entry, bin.path().join("skill"))
-        };
-        remove().map_err(|error| failure(proposal, &removed, &error))?;
+    for entry in proposal.entries.iter().filter(|entry| entry.symlink_metadata().is_ok()) {
+        let bin = Unfinished::of(entry);
+        fs_err::rename(entry, bin.path()).map_err(|error| failure(proposal, &removed, &error))?;
         removed.extend(entry.to_str());
     }
     Ok(())
@@ -171,18 +179,12 @@ fn parent(path: &Path) -> &Path {
 }
 
 fn failure(proposal: &Proposal, done: &[&str], error: &io::Error) -> Error {
-    let (outcome, hint) = match done {
-        [] => (
-            "nothing was changed".to_owned(),
-            format!("put that right, and run: {}", proposal.command()),
-        ),
-        done => (
-            format!("only {} changed", done.join(", ")),
-            "put that right, and propose the rest anew".to_owned(),
-        ),
+    let outcome = match done {
+        [] => "nothing was changed".to_owned(),
+        done => format!("only {} changed", done.join(", ")),
     };
     Kind::Io.because(
         format!("the skill `{}` could not be written, and {outcome}: {error}", proposal.name),
-        hint,
+        format!("put that right, and run: {}", proposal.command()),
     )
 }

@@ -21,6 +21,8 @@ pub enum Error {
     Conflict(String),
     #[error("there is no folder {}", .0.display())]
     NoFolder(PathBuf),
+    #[error("cannot write in {}: {}", folder.display(), error.kind())]
+    Unwritable { folder: PathBuf, error: io::Error },
     #[error("{} is damaged: {why}", path.display())]
     DamagedRecord { path: PathBuf, why: String },
     #[error("{} was written by a newer truegreen (format {version})", path.display())]

@@ -1,35 +1,15 @@
-//! Project paths as strings, without losing those that are not UTF-8.
+//! Paths on the disk: finding, following, sizing and removing what is there.
 
 use std::ffi::OsStr;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use truegreen_core::path_text::{
+    from_bytes as path_from_bytes, to_bytes as path_to_bytes,
+};
+
 use crate::platform::{links, modes, names};
-
-/// A byte that is not UTF-8 is kept as this private-use code point plus its value.
-const ESCAPES: u32 = 0x10_FF00;
-
-pub(crate) fn path_from_bytes(bytes: &[u8]) -> String {
-    let mut path = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        path.push_str(chunk.valid());
-        path.extend(
-            chunk.invalid().iter().filter_map(|&byte| char::from_u32(ESCAPES + u32::from(byte))),
-        );
-    }
-    path
-}
-
-pub(crate) fn path_to_bytes(path: &str) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(path.len());
-    for character in path.chars() {
-        match u32::from(character).checked_sub(ESCAPES) {
-            Some(byte @ 0x80..=0xFF) => bytes.push(byte as u8),
-            _ => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-        }
-    }
-    bytes
-}
+use crate::{Error, Result};
 
 /// Where a project path is under `root`.
 pub fn os_path(root: &Path, path: &str) -> PathBuf {
@@ -94,6 +74,13 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
     }
 }
 
+/// Proves by writing that `folder` has some room left. A tool that had none may fail in any way.
+pub fn require_room(folder: &Path) -> Result<()> {
+    const ROOM: usize = 64 << 10;
+    let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&vec![1; ROOM]));
+    written.map_err(|error| Error::Unwritable { folder: folder.to_owned(), error })
+}
+
 /// The bytes under `path`, or `None` as soon as they pass `most`.
 pub(crate) fn size_within(path: &Path, most: u64) -> Option<u64> {
     /// Counted for each entry, so that a great many empty files are large too.
@@ -106,15 +93,4 @@ pub(crate) fn size_within(path: &Path, most: u64) -> Option<u64> {
         }
     }
     (size <= most).then_some(size)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn bytes_that_are_not_utf8_survive() {
-        let bytes = b"caf\xE9/\xC3\xA9\n.txt";
-        assert_eq!(path_to_bytes(&path_from_bytes(bytes)), bytes);
-    }
 }

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
+use crate::copies::lost;
 use crate::folders::{ToolFolder, tool_folder};
-use crate::paths::{link_target, path_from_bytes};
+use crate::paths::path_from_bytes;
 use crate::platform::{inodes, links, names};
 use crate::vcs::{Found, is_history};
-use crate::{Entry, Error, Git, Mode, Result, Shelf, Snapshot, Store, Table, Vcs, os_path};
+use crate::{Entry, Error, Git, Result, Snapshot, Store, Table, Vcs, os_path, require_room};
 
 pub struct Project {
     root: PathBuf,
@@ -194,45 +195,25 @@ impl Project {
 
     /// The content of an entry of a commit, the index or a kept snapshot.
     pub fn read_recorded(&self, path: &str, entry: &Entry, most: u64) -> Result<Option<Vec<u8>>> {
-        let kept = self.kept(entry);
-        match (self.submodule_of(path), &self.git) {
-            _ if kept.exists() => Ok(read_within(&kept, most)),
-            (Some((_, inner)), _) => inner.blob(&entry.id, most),
-            (None, Some(git)) => git.blob(&entry.id, most),
-            (None, None) => Ok(None),
+        if self.kept(entry).metadata().is_ok_and(|kept| kept.len() > most) {
+            return Ok(None);
+        }
+        match self.kept_content(path, entry)? {
+            None => Ok(self.asking_git(path, |git, _| git.blob(&entry.id, most))?.flatten()),
+            kept => Ok(kept),
         }
     }
 
-    pub(crate) fn kept(&self, entry: &Entry) -> PathBuf {
-        let on = |shelf| self.store.folder(shelf).join(&entry.id);
-        let exported = self.vcs().map(|_| Shelf::Revisions);
-        let mut places = [Shelf::Checkpoints].into_iter().chain(exported).map(on);
-        places.find(|kept| kept.exists()).unwrap_or_else(|| on(Shelf::Blobs))
-    }
-
-    /// Copies files of the working tree into the store, so that their snapshot outlives edits.
-    pub fn keep(&self, changes: &BTreeMap<String, Option<Entry>>) -> Result<()> {
-        self.keep_on(Shelf::Blobs, changes)
-    }
-
-    pub(crate) fn keep_on(
+    /// Puts a question to the repository that holds `path`, with the path as that knows it.
+    pub(crate) fn asking_git<T>(
         &self,
-        shelf: Shelf,
-        changes: &BTreeMap<String, Option<Entry>>,
-    ) -> Result<()> {
-        for (path, entry) in changes {
-            let Some(entry) = entry.as_ref().filter(|entry| entry.mode != Mode::Submodule) else {
-                continue;
-            };
-            let (folder, exported) =
-                (self.store.folder(shelf), self.store.folder(Shelf::Revisions));
-            if self.vcs().is_some() {
-                // Most of the tree is there already. Where it is not, it is copied below.
-                _ = std::fs::hard_link(exported.join(&entry.id), folder.join(&entry.id));
-            }
-            keep_file(&os_path(&self.root, path), entry, &folder)?;
+        path: &str,
+        question: impl FnOnce(&Git, &str) -> Result<T>,
+    ) -> Result<Option<T>> {
+        match self.submodule_of(path) {
+            Some((folder, inner)) => question(&inner, &path[folder.len() + 1..]).map(Some),
+            None => self.git.as_ref().map(|git| question(git, path)).transpose(),
         }
-        Ok(())
     }
 
     /// The innermost checked-out submodule that holds `path`, and its folder.
@@ -260,15 +241,12 @@ impl Project {
         let mut nested: BTreeMap<&str, (Arc<Git>, Vec<_>)> = BTreeMap::new();
         for &(path, entry) in entries {
             let is_only_on_disk = self.git.is_none() || working.unrecorded.contains(path);
-            if self.kept(entry).exists() {
-                entry.mode.create(&os_path(folder, path), &fs_err::read(self.kept(entry))?)?;
+            if let Some(content) = self.kept_content(path, entry)? {
+                entry.mode.create(&os_path(folder, path), &content)?;
             } else if is_only_on_disk && working.entries.get(path) == Some(entry) {
                 copy_file(&os_path(&self.root, path), &os_path(folder, path))?;
             } else if self.git.is_none() {
-                return Err(Error::DamagedRecord {
-                    path: self.kept(entry),
-                    why: format!("the kept copy of {path} is gone"),
-                });
+                return Err(lost(self.kept(entry), path));
             } else if let Some((inside, inner)) = self.submodule_of(path) {
                 nested
                     .entry(inside)
@@ -283,17 +261,13 @@ impl Project {
             inner.export(&entries, &os_path(folder, inside), index)?;
             fs_err::remove_file(index)?;
         }
-        self.git.as_ref().map_or(Ok(()), |git| git.export(&own, folder, index))
-    }
-}
-
-/// Copies a file's content into a shelf's folder, unless it is there.
-pub(crate) fn keep_file(file: &Path, entry: &Entry, shelf: &Path) -> Result<()> {
-    let kept = shelf.join(&entry.id);
-    match entry.mode {
-        _ if kept.exists() => Ok(()),
-        Mode::Symlink => Store::write_file(&kept, link_target(file)?.as_slice()),
-        _ => Store::write_file(&kept, fs_err::File::open(file)?),
+        let Some(Err(error)) = self.git.as_ref().map(|git| git.export(&own, folder, index)) else {
+            return Ok(());
+        };
+        // Git's own words name neither of these causes.
+        require_room(index.parent().expect("the index is in a folder"))?;
+        own.iter().try_for_each(|(path, entry)| self.require_recorded(path, entry))?;
+        Err(error)
     }
 }
 

@@ -68,5 +68,9 @@ pub(crate) fn entry_of(file: &Path) -> Result<Option<Entry>> {
         Mode::Symlink => hasher.update(&link_target(file)?),
         _ => hasher.update_reader(fs_err::File::open(file)?)?,
     };
-    Ok(Some(Entry { mode, id: hasher.finalize().to_hex()[..40].to_owned() }))
+    Ok(Some(Entry { mode, id: content_id(hasher.finalize()) }))
+}
+
+pub(crate) fn content_id(hash: blake3::Hash) -> String {
+    hash.to_hex()[..40].to_owned()
 }

@@ -123,7 +123,7 @@ fn a_narrower_older_or_differently_equipped_run_never_stands_in() {
     project.write(".env", "A=1");
     project.json("status").fails_as("no_result", 4).says("tools");
     project.check();
-    project.sh(r#"for run in "$HOME"/.local/state/truegreen/trees/*/runs/*/run.json; do sed -i.old 's/"finished_at":"20../"finished_at":"2001/' "$run"; done"#);
+    project.sh(r#"for run in "$HOME"/.local/state/truegreen/trees/*/runs/*/run.json; do sed -i.old 's/"digest":"[0-9a-f]*",//; s/"finished_at":"20../"finished_at":"2001/' "$run"; done"#);
     project.json("status").fails_as("no_result", 4).says("over an hour");
 }
 

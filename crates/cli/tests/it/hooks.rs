@@ -245,6 +245,7 @@ fn a_check_that_will_not_fit_is_left_to_the_agent() {
     let project = one_step("check", "true", quick);
     project.check().is("PROCEED", &[]);
     let record = project.sh("ls \"$HOME\"/.local/state/truegreen/trees/*/runs/*/run.json");
+    project.edit(&record, "\"digest\":", "\"unheeded\":");
     project.edit(&record, "\"seconds\":", "\"seconds\":90");
     let chat = Chat::begin(&project, "one");
     chat.writes("data", "bad");

@@ -10,13 +10,14 @@ use super::results::Results;
 use super::tree::Tree;
 use super::{Lab, doubt, flakes};
 use crate::plan::Tier;
-use crate::survey::Side;
+use crate::survey::{Side, Survey};
 use crate::{Result, TreeRole};
 
 pub(super) struct BaseTree<'a> {
     lab: &'a Lab<'a>,
     /// Or why it could not be laid out.
     tree: OnceLock<Result<Tree<'a>, String>>,
+    laying_out: Mutex<()>,
     /// The build steps that have run in the tree, by tier and name.
     built: Mutex<HashSet<(String, String)>>,
 }
@@ -43,7 +44,7 @@ fn needs_base(step: &ToolStep, run: &StepRun, build_seconds: f64) -> bool {
 
 impl<'a> BaseTree<'a> {
     pub(super) fn new(lab: &'a Lab<'a>) -> Self {
-        Self { lab, tree: OnceLock::new(), built: Mutex::default() }
+        Self { lab, tree: OnceLock::new(), laying_out: Mutex::default(), built: Mutex::default() }
     }
 
     /// The step as the base defines it, if that gives the same ids. Otherwise a change could make
@@ -157,14 +158,23 @@ impl<'a> BaseTree<'a> {
         self.built.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn laid_out(&self) -> Result<&Tree<'a>, &String> {
-        let survey = self.lab.survey;
-        let lay_out = || {
-            let before = survey.before.as_ref().ok_or("there is no base")?;
-            Tree::scratch(self.lab, TreeRole::Base, &before.snapshot, survey.base.rev.as_deref())
-                .map_err(|error| format!("the base could not be laid out: {error}"))
+    /// The tree, or what about the base stands in its way. A full disk or a damaged store is an
+    /// error instead, as a base that is unknown shows no test to be gone.
+    pub(super) fn laid_out(&self) -> Result<Result<&Tree<'a>, &String>> {
+        let _turn = self.laying_out.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = self.tree.get() {
+            return Ok(known.as_ref());
+        }
+        let Survey { before, base, .. } = self.lab.survey;
+        let lay_out = |before: &Side<'_>| {
+            Tree::scratch(self.lab, TreeRole::Base, &before.snapshot, base.rev.as_deref())
         };
-        self.tree.get_or_init(lay_out).as_ref()
+        let tree = match before.as_ref().map(lay_out) {
+            None => Err("there is no base".to_owned()),
+            Some(Err(error)) if error.is_of_the_machine() => return Err(error),
+            Some(tree) => tree.map_err(|error| format!("the base could not be laid out: {error}")),
+        };
+        Ok(self.tree.get_or_init(|| tree).as_ref())
     }
 
     /// The tree, after the builds that `step` may need; or else what stands in its way.
@@ -173,7 +183,7 @@ impl<'a> BaseTree<'a> {
         tier: &Tier,
         step: &ToolStep,
     ) -> Result<Result<&Tree<'a>, String>> {
-        let laid_out = self.laid_out();
+        let laid_out = self.laid_out()?;
         truegreen_system::process::check_interrupt()?;
         let tree = match laid_out {
             Ok(tree) => tree,

@@ -95,7 +95,8 @@ impl Prover<'_> {
         if let Ok(Some(results)) = survey.project.store().read(Shelf::Results, &name) {
             return Ok(results);
         }
-        let Some(scratch) = self.base.laid_out().ok().and_then(|tree| tree.scratch.as_ref()) else {
+        let Some(scratch) = self.base.laid_out()?.ok().and_then(|tree| tree.scratch.as_ref())
+        else {
             return Ok(Vec::new());
         };
         if !std::mem::replace(&mut self.has_new_tests, true) {

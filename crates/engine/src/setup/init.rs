@@ -100,7 +100,12 @@ impl Engine {
         if !has_steps {
             return Ok(None);
         }
-        let verdict = self.check(&options, progress)?;
+        let verdict = self.check(&options, progress).inspect_err(|_| {
+            // The next run then drafts it anew, and holds what it took on trust against a build.
+            if draft.is_new && std::fs::read(&file).is_ok_and(|now| now == text.as_bytes()) {
+                _ = std::fs::remove_file(&file);
+            }
+        })?;
         if !draft.is_new {
             return Ok(Some(verdict));
         }

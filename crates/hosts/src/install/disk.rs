@@ -25,7 +25,7 @@ pub(super) fn apply(
     was_there: impl Fn(&Path) -> bool,
 ) -> io::Result<()> {
     let outcome = replace_all(changes, moves);
-    // After a failure, this takes away the folders that were made in vain.
+    // This takes away the folders that a removal has emptied.
     for file in changes.keys() {
         for folder in file.ancestors().skip(1).take_while(|folder| !was_there(folder)) {
             if folder.exists() && std::fs::remove_dir(folder).is_err() {
@@ -50,9 +50,14 @@ fn replace_all(
         let ready = new.as_ref().map(stage).transpose();
         staged.push((file, ready.map_err(|error| named(file, error))?));
     }
-    moves.iter().try_for_each(|(from, to)| fs_err::rename(from, to))?;
+    for (from, to) in moves {
+        // What is displaced gets a second name, so that its place is never empty.
+        if !changes.contains_key(from) || std::fs::hard_link(from, to).is_err() {
+            fs_err::rename(from, to)?;
+        }
+    }
     staged.into_iter().try_for_each(|(file, ready)| match ready {
-        Some(ready) => ready.persist(file).map(drop).map_err(|failure| named(file, failure.error)),
+        Some(ready) => ready.finish().map_err(|error| named(file, error)),
         None => fs_err::remove_file(file),
     })
 }

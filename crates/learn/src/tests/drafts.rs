@@ -90,21 +90,10 @@ fn a_record_that_was_altered_is_no_proposal() {
 }
 
 #[test]
-fn of_approvals_at_once_one_writes_and_clears_what_a_killed_one_left() {
+fn of_approvals_at_once_one_writes() {
     let machine = Machine::new();
     machine.install("shop/.agents", "rollout", STEPS);
     let proposal = machine.propose("rollout", &format!("{STEPS}{NEW_STEP}")).unwrap();
-    machine.write(
-        &format!(
-            "shop/.agents/skills/{}a/other/notes.md",
-            truegreen_system::whole_file::UNFINISHED
-        ),
-        "Half",
-    );
-    machine.write(
-        &format!("shop/.agents/skills/rollout/{}b", truegreen_system::whole_file::UNFINISHED),
-        "Half",
-    );
     let saved = std::thread::scope(|scope| {
         let tries = [(); 4].map(|()| scope.spawn(|| machine.library().approve(&proposal).is_ok()));
         tries.map(|one| one.join().unwrap())

@@ -9,7 +9,7 @@ use truegreen_core::paths::{folder, name};
 
 use super::{Checkpoint, Record};
 use crate::folders::set_tool_folders_aside;
-use crate::{Entry, Mode, Project, Result, Snapshot, os_path};
+use crate::{Entry, Mode, Project, Result, Snapshot, os_path, whole_file};
 
 const MOST_BYTES: u64 = 4 << 20;
 
@@ -141,8 +141,10 @@ impl Project {
         let differs = then.lines().filter(is_rule).ne(now.lines().filter(is_rule));
         if differs {
             fs_err::write(keep, &now)?;
-            crate::remove_tree(&file)?;
-            Mode::File.create(&file, then.as_bytes())?;
+            if file.is_dir() {
+                crate::remove_tree(&file)?;
+            }
+            whole_file::stage(&file, then, whole_file::PLAIN, None)?.finish()?;
         }
         Ok(differs)
     }

@@ -120,10 +120,7 @@ fn hunks(path: &str, sides: [Option<&Content>; 2], old: &str, new: &str) -> Stri
 }
 
 fn object_id(side: Option<&Content>) -> String {
-    let Some(Content { bytes, .. }) = side else { return "0".repeat(40) };
-    let mut hasher = sha1_smol::Sha1::from(format!("blob {}\0", bytes.len()));
-    hasher.update(bytes);
-    hasher.digest().to_string()
+    side.map_or_else(|| "0".repeat(40), |side| crate::copies::git_id(&side.bytes))
 }
 
 /// A whole file: deflated, in Git's base 85, 52 bytes to a line with a letter for their number.

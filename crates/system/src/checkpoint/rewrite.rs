@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Content, Difference, patch};
 use crate::platform::{links, modes};
+use crate::whole_file::{EXECUTABLE, PLAIN, Unfinished};
 use crate::{Mode, Project, Result, Store, os_path};
 
 impl Project {
@@ -43,19 +44,24 @@ impl Project {
             return Err(io::Error::other(message).into());
         }
         let found = file.symlink_metadata().ok();
-        match &found {
-            Some(found) if found.is_dir() => remove_empty_folders(file)?,
-            Some(_) => links::unlink(file)?,
-            None => {}
+        let new = Unfinished::of(file);
+        match content.mode {
+            Mode::Symlink => content.mode.create(new.path(), &content.bytes)?,
+            Mode::Executable => new.write(&content.bytes, EXECUTABLE, None)?,
+            _ => new.write(&content.bytes, PLAIN, None)?,
         }
-        content.mode.create(file, &content.bytes)?;
-        if let Some(found) = found.filter(|it| it.is_file() && content.mode != Mode::Symlink) {
+        if let Some(found) =
+            found.as_ref().filter(|it| it.is_file() && content.mode != Mode::Symlink)
+        {
             // A private file stays private.
-            let access = modes::of(&found) & 0o666 | 0o400;
+            let access = modes::of(found) & 0o666 | 0o400;
             let runs = if content.mode == Mode::Executable { (access & 0o444) >> 2 } else { 0 };
-            modes::set(file, access | runs)?;
+            modes::set(new.path(), access | runs)?;
         }
-        Ok(())
+        if found.is_some_and(|found| found.is_dir()) {
+            remove_empty_folders(file)?;
+        }
+        Ok(new.finish()?)
     }
 }
 

@@ -22,7 +22,7 @@ use unix as family;
 #[cfg(windows)]
 use windows as family;
 
-pub(crate) use self::family::{group, shell, signals};
+pub(crate) use self::family::{group, janitor, shell, signals};
 pub use self::family::{inodes, links, locks, modes, names, processes, sockets, user};
 
 /// POSIX's numbers, which exit codes tell of on every system.

@@ -25,7 +25,7 @@ pub use signals::{catch_signals, check_interrupt, despite_interrupt, interrupt, 
 pub use talk::{Talk, talk};
 pub use withheld::withhold;
 
-use crate::platform::shell;
+use crate::platform::{names, shell};
 use crate::{Result, Sandbox};
 
 const STOPPING_A_STEP: Stopping = Stopping { grace: Duration::from_secs(3), forwards_signal: true };
@@ -81,7 +81,8 @@ fn in_shell(job: &Job<'_>, sandbox: Option<&Sandbox>) -> Result<Command> {
         Some(sandbox) => sandbox.command(shell::program()?, job.folder)?,
         None => command(shell::program()?, job.folder),
     };
-    command.envs(job.env.iter().cloned()).stdin(Stdio::null());
+    let in_bytes = |value| names::from_bytes(truegreen_core::path_text::to_bytes(value));
+    command.envs(job.env.iter().map(|(name, value)| (name, in_bytes(value)))).stdin(Stdio::null());
     shell::give_line(&mut command, job.line);
     withheld::remove_from(&mut command);
     shell::keep_from_terminal(&mut command);

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use crate::platform::{links, modes, names};
 use crate::process::View;
-use crate::{Entry, Mode, Project, Result, Snapshot, os_path, remove_tree};
+use crate::{Entry, Mode, Project, Result, Snapshot, os_path, remove_tree, require_room};
 
 pub struct Scratch {
     /// Holds the tree, and is removed with it.
@@ -35,6 +35,7 @@ impl Scratch {
         working: &Snapshot,
         may_mount: bool,
     ) -> Result<Self> {
+        require_room(&std::env::temp_dir())?;
         let holder = private_folder(&format!("truegreen-{}-{name}", project.store().id()))?;
         let named = project.root().components().filter(|it| matches!(it, Component::Normal(_)));
         let tree = holder.join(named.collect::<PathBuf>());
@@ -78,6 +79,11 @@ impl Scratch {
                 _ = links::create(neighbour.path(), twin.join(neighbour.file_name()));
             }
         }
+    }
+
+    /// Fails if the disk has filled up, as what a step did here then says nothing of the code.
+    pub fn require_room(&self) -> Result<()> {
+        require_room(&self.holder)
     }
 
     /// Where the files are.

@@ -1,20 +1,17 @@
 //! What truegreen keeps about one working tree, outside it and private to the user.
-//!
-//! Every record is JSON with a format version, and is written whole or not at all.
 
 mod prune;
+mod record;
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use crate::Result;
 use crate::platform::{modes, names};
-use crate::{Error, Result};
-
-const FORMAT: u32 = 1;
 
 /// The file that names a store's working tree.
 const ROOT_FILE: &str = "root";
@@ -75,12 +72,6 @@ pub struct Store {
     read_only: Option<PathBuf>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record<T> {
-    format: u32,
-    content: T,
-}
-
 impl Store {
     pub(crate) fn open(home: Option<&Path>, root: &Path) -> Result<Self> {
         let id = truegreen_core::digest([names::to_bytes(root)])[..16].to_owned();
@@ -133,72 +124,30 @@ impl Store {
             .as_ref()
             .map(|folder| folder.join(shelf.name()).join(format!("{name}.json")));
         let mut places = [self.path(shelf, name)].into_iter().chain(inherited);
-        places.find(|path| path.is_file()).map(Self::read_file).transpose()
-    }
-
-    /// Reads a record that belongs to no one working tree, too.
-    pub fn read_file<T: DeserializeOwned>(path: PathBuf) -> Result<T> {
-        let bytes = fs_err::read(&path)?;
-        let damaged = |error: serde_json::Error| Error::DamagedRecord {
-            path: path.clone(),
-            why: error.to_string(),
-        };
-        match serde_json::from_slice::<Record<T>>(&bytes) {
-            Ok(record) if record.format <= FORMAT => Ok(record.content),
-            other => match serde_json::from_slice::<Record<serde::de::IgnoredAny>>(&bytes)
-                .map_err(damaged)?
-                .format
-            {
-                version if version > FORMAT => Err(Error::NewerRecord { path, version }),
-                _ => other.map(|record| record.content).map_err(damaged),
-            },
-        }
+        places.find(|path| path.exists()).map(Self::read_file).transpose()
     }
 
     pub fn write<T: Serialize>(&self, shelf: Shelf, name: &str, content: &T) -> Result<()> {
         Self::write_record(&self.path(shelf, name), content)
     }
 
-    /// Fails if a later truegreen wrote the record. Reads only its start, where every format has its number.
-    pub fn refuse_newer(path: &Path) -> Result<()> {
-        let mut start = Vec::new();
-        _ = std::fs::File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
-        let start = String::from_utf8_lossy(&start);
-        let number = start.strip_prefix("{\"format\":").and_then(|rest| rest.split_once(','));
-        match number.and_then(|(number, _)| number.parse().ok()) {
-            Some(version) if version > FORMAT => {
-                Err(Error::NewerRecord { path: path.to_owned(), version })
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Writes what [`Self::read_file`] reads. A damaged record is replaced, and a newer one never.
-    pub fn write_record<T: Serialize>(path: &Path, content: &T) -> Result<()> {
-        Self::refuse_newer(path)?;
-        let bytes =
-            serde_json::to_vec(&Record { format: FORMAT, content }).map_err(io::Error::other)?;
-        Self::write_file(path, bytes.as_slice())
-    }
-
     /// The names on a shelf, in order.
     pub fn list(&self, shelf: Shelf) -> Vec<String> {
-        let entries = self.folder(shelf).read_dir().into_iter().flatten().flatten();
+        let inherited = self.read_only.as_ref().filter(|_| shelf == Shelf::State);
+        let folders =
+            inherited.map(|it| it.join(shelf.name())).into_iter().chain([self.folder(shelf)]);
+        let entries = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
         let mut names: Vec<String> =
             entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         names.sort_unstable();
+        names.dedup();
         names
     }
 
-    pub(crate) fn write_file(path: &Path, mut content: impl Read) -> Result<()> {
-        let folder = path.parent().expect("a record is inside the store");
-        let named = |error: io::Error| {
-            io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
-        };
-        let mut draft = tempfile::NamedTempFile::new_in(folder).map_err(named)?;
-        io::copy(&mut content, &mut draft).map_err(named)?;
-        draft.persist(path).map_err(|failure| named(failure.error))?;
-        Ok(())
+    /// Makes a private folder in a store. A file in its place is damage, and goes.
+    pub fn make_folder(folder: &Path) -> io::Result<()> {
+        let make = || modes::private_folders().recursive(true).create(folder);
+        make().or_else(|error| std::fs::remove_file(folder).or(Err(error)).and_then(|()| make()))
     }
 }
 
@@ -209,7 +158,7 @@ fn folder_in(home: &Path, id: &str) -> PathBuf {
 /// Creates the folders, and proves by writing that they can be used.
 fn prepare(folder: &Path, root: &Path) -> Result<()> {
     for shelf in Shelf::ALL {
-        modes::private_folders().recursive(true).create(folder.join(shelf.name()))?;
+        Store::make_folder(&folder.join(shelf.name()))?;
     }
     Store::write_file(&folder.join(ROOT_FILE), &*names::to_bytes(root))
 }

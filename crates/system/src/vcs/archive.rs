@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use truegreen_core::digest;
 
 use super::{Vcs, is_history};
+use crate::copies::keep_file;
 use crate::platform::{inodes, names};
-use crate::project::{keep_file, relative};
+use crate::project::relative;
 use crate::walk::entry_of;
 use crate::{Entry, Mode, Result, Shelf, Snapshot, Store, os_path};
 

@@ -60,6 +60,12 @@ impl GitHook {
         self.file.with_file_name(format!("{}-before-truegreen", self.name))
     }
 
+    /// An install that was killed may have left the hook itself there.
+    fn is_aside_taken(&self) -> bool {
+        let content = |file: &Path| (file.read_link().ok(), std::fs::read(file).ok());
+        self.aside().symlink_metadata().is_ok() && content(&self.aside()) != content(&self.file)
+    }
+
     fn forwarder(&self) -> String {
         FORWARD.replace("@HOOK@", self.name)
     }
@@ -106,7 +112,7 @@ impl Part for GitHook {
             Ok(Some(text)) if block_in(&text).is_some() || self.is_own_script(&text) => {
                 draft.write(&self.file, with_block(&text))
             }
-            _ if self.aside().symlink_metadata().is_ok() => Err(Error::InTheWay(self.aside())),
+            _ if self.is_aside_taken() => Err(Error::InTheWay(self.aside())),
             _ => {
                 draft.displace(&self.file, self.aside(), with_block(&self.forwarder()));
                 Ok(())

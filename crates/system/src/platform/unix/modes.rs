@@ -64,11 +64,9 @@ pub(crate) fn private_channel(path: &Path) -> io::Result<fs_err::File> {
     fs_err::OpenOptions::new().read(true).write(true).open(path)
 }
 
-/// Makes temporary files of `mode`, less the user's umask.
-pub(crate) fn temporary_files<'a>(mode: u32) -> tempfile::Builder<'a, 'a> {
-    let mut builder = tempfile::Builder::new();
-    builder.permissions(Permissions::from_mode(mode));
-    builder
+/// Makes a file of `mode`, less the user's umask, where there is none.
+pub(crate) fn new_file(path: &Path, mode: u32) -> io::Result<File> {
+    Ok(fs_err::OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?.into_file())
 }
 
 /// Gives a file the owner and mode of the one that it will replace.

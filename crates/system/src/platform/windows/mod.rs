@@ -2,6 +2,7 @@
 
 pub(crate) mod group;
 pub mod inodes;
+pub(crate) mod janitor;
 pub mod links;
 pub mod locks;
 pub mod modes;

@@ -63,8 +63,8 @@ pub(crate) fn private_channel(path: &Path) -> io::Result<fs_err::File> {
     options.write(true).create_new(true).open(path)
 }
 
-pub(crate) fn temporary_files<'a>(_: u32) -> tempfile::Builder<'a, 'a> {
-    tempfile::Builder::new()
+pub(crate) fn new_file(path: &Path, _: u32) -> io::Result<File> {
+    File::create_new(path)
 }
 
 /// Windows replaces no read-only file, so there is nothing to hand on.

@@ -1,0 +1,47 @@
+//! Paths as strings, without losing those that are not UTF-8.
+
+use std::path::Path;
+
+/// A byte that is not UTF-8 is kept as this private-use code point plus its value.
+const ESCAPES: u32 = 0x10_FF00;
+
+pub fn from_bytes(bytes: &[u8]) -> String {
+    let mut path = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        path.push_str(chunk.valid());
+        path.extend(
+            chunk.invalid().iter().filter_map(|&byte| char::from_u32(ESCAPES + u32::from(byte))),
+        );
+    }
+    path
+}
+
+pub fn to_bytes(path: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(path.len());
+    for character in path.chars() {
+        match raw_byte(character) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+    bytes
+}
+
+/// The byte that a character of a path stands for, if that is not UTF-8.
+pub fn raw_byte(character: char) -> Option<u8> {
+    u8::try_from(u32::from(character).checked_sub(ESCAPES)?).ok().filter(|byte| !byte.is_ascii())
+}
+
+/// A step gets its bytes back, in variables and quoted words.
+pub fn of(path: &Path) -> String {
+    from_bytes(path.as_os_str().as_encoded_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn bytes_that_are_not_utf8_survive() {
+        let bytes = b"caf\xE9/\xC3\xA9\n.txt";
+        assert_eq!(super::to_bytes(&super::from_bytes(bytes)), bytes);
+    }
+}
