@@ -39,7 +39,7 @@ impl Reading {
         // Subversion's ignore lists can change though no file does.
         let may_differ = !change.files.is_empty() || survey.project.vcs().is_some();
         let Some(before) = survey.before.as_ref().filter(|_| may_differ) else {
-            return Ok(Self::default());
+            return Ok(Self { findings: survey.findings.clone(), ..Self::default() });
         };
         let code = truegreen_syntax::gather(change, before, after);
         let settings = ignored::audit_settings(survey, before)?;
@@ -68,7 +68,8 @@ impl Reading {
         let mut not_measured = gaps
             .map(|(place, why)| NotMeasured::new(format!("the audit of {place}"), why))
             .collect();
-        let findings = architecture::findings(policy, change, (before, after), &mut not_measured);
+        let mut findings = survey.findings.clone();
+        findings.extend(architecture::findings(policy, change, (before, after), &mut not_measured));
         Ok(Self { code, evidence, findings, not_measured })
     }
 }

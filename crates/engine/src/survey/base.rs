@@ -33,7 +33,7 @@ impl Basis {
         })
     }
 
-    fn none(why: &str) -> Self {
+    pub(crate) fn none(why: &str) -> Self {
         let notes = vec![format!("there is no base, so any failure counts as new: {why}")];
         Self {
             base: Base { rev: None, source: BaseSource::None },

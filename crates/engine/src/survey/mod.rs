@@ -16,7 +16,7 @@ pub(crate) use ci::{is_ci, target as ci_target};
 pub(crate) use lines::{changed_lines, edits, hunks};
 use serde::{Deserialize, Serialize};
 pub(crate) use side::{MOST_SOURCE_BYTES, Side};
-use truegreen_core::{Base, BaseSource, Change};
+use truegreen_core::{Base, BaseSource, Change, Finding};
 use truegreen_system::{Checkpoint, Commit, Git, Project, Repository, Snapshot};
 
 use crate::task::Task;
@@ -62,6 +62,7 @@ pub(crate) struct Survey<'a> {
     pub task: Option<Task>,
     pub change: Change,
     pub notes: Vec<String>,
+    pub findings: Vec<Finding>,
 }
 
 impl<'a> Survey<'a> {
@@ -83,7 +84,16 @@ impl<'a> Survey<'a> {
         if is_staged && before.is_some() && change.files.is_empty() {
             notes.push("nothing is staged, so no uncommitted edit was checked".to_owned());
         }
+        if let Some(before) = before.as_ref().filter(|_| !is_commit || project.git().is_none()) {
+            before.require_recorded(change.files.iter().filter_map(|file| file.before()))?;
+        }
         notes.extend(table::settle(project)?);
+        let rests_on_the_task = !matches!(base.source, BaseSource::Explicit | BaseSource::Ci)
+            && !matches!(against, Against::Checkpoint(_));
+        let findings = match position.task.as_ref().filter(|task| !task.is_settled(&subject.id)) {
+            Some(task) if rests_on_the_task => Vec::from_iter(task.lost_start(project, &position)?),
+            _ => Vec::new(),
+        };
         let Position { head, task, .. } = position;
         let task = task.filter(|_| !matches!(against, Against::Checkpoint(_)));
         Ok(Self {
@@ -98,6 +108,7 @@ impl<'a> Survey<'a> {
             task,
             change,
             notes,
+            findings,
         })
     }
 
@@ -125,6 +136,7 @@ impl<'a> Survey<'a> {
                 .map(|before| change_between(before, &subject))
                 .unwrap_or_default(),
             notes: Vec::new(),
+            findings: Vec::new(),
             subject,
             before,
         })

@@ -65,6 +65,12 @@ impl<'a> Side<'a> {
             .flatten())
     }
 
+    /// Fails if the store has lost one of these files, which would then read as absent.
+    pub(super) fn require_recorded<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Result<()> {
+        let mut entries = paths.filter_map(|path| self.snapshot.entries.get_key_value(path));
+        Ok(entries.try_for_each(|(path, entry)| self.project.require_recorded(path, entry))?)
+    }
+
     pub(crate) fn is_working_tree(&self) -> bool {
         self.working.as_ref().is_some_and(|working| Arc::ptr_eq(working, &self.snapshot))
     }

@@ -13,6 +13,9 @@ impl Task {
     pub(crate) fn basis(&self, project: &Project, position: &Position) -> Result<Basis> {
         let Some((repository, start)) = project.repository().zip(self.start(project, position)?)
         else {
+            if self.git_rev().is_some() {
+                return Ok(Basis::none("the task's commit is no longer here"));
+            }
             let note = "the task's revision is no longer in the history, so its base is the tree as it stood";
             let is_lost = self.system.is_some() && self.rev.is_some();
             return Ok(self.as_kept(project, is_lost.then(|| note.to_owned())));

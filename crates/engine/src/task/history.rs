@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use truegreen_core::BaseSource;
+use truegreen_core::{BaseSource, Finding, Rule};
 use truegreen_system::{Arrivals, Git, Project, Reader, ReflogEntry, Repository};
 
 use super::Task;
@@ -35,6 +35,32 @@ fn makes_a_commit(action: &str) -> bool {
 }
 
 impl Task {
+    /// The commit at which it began, where that is Git's, and so holds what the task did not keep.
+    pub(super) fn git_rev(&self) -> Option<&str> {
+        self.rev.as_deref().filter(|_| self.system.is_none())
+    }
+
+    /// A finding, if that commit went with its repository and nothing can take its place.
+    pub(crate) fn lost_start(
+        &self,
+        project: &Project,
+        position: &Position,
+    ) -> Result<Option<Finding>> {
+        let Some(rev) = self.git_rev().filter(|rev| position.head.as_deref() != Some(rev)) else {
+            return Ok(None);
+        };
+        if let Some((git, repository)) = project.git().zip(project.repository())
+            && (git.commit(rev)?.is_some() || default_ancestor(repository, position)?.is_some())
+        {
+            return Ok(None);
+        }
+        let message = format!(
+            "the history in which the task began, at {}, is gone, so its work cannot be compared with what was there",
+            short(rev)
+        );
+        Ok(Some(Finding::new(Rule::PolicyChanged, &["lost start", rev], message)))
+    }
+
     /// `None` where no commit can stand for it, as for a task that began before the first.
     pub(crate) fn start(&self, project: &Project, position: &Position) -> Result<Option<Start>> {
         let (Some(repository), Some(rev), Some(head)) =

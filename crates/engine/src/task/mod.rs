@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use truegreen_core::{BaseSource, digest};
-use truegreen_system::{Entry, Project, Shelf, Snapshot, Store};
+use truegreen_system::{Entry, Project, Shelf, Snapshot};
 
 use self::failures::SeenFailures;
 use crate::survey::{Position, Survey, default_ancestor, table};
@@ -79,7 +79,10 @@ impl Engine {
         if let Some(task) = position.task.as_ref().filter(|task| !task.is_settled(&tree)) {
             // Other people's commits may be all that has changed the tree.
             let basis = task.basis(&self.project, &position)?;
-            if task.awaits_person || basis.snapshot.is_none_or(|snapshot| snapshot.id() != tree) {
+            if task.awaits_person
+                || task.lost_start(&self.project, &position)?.is_some()
+                || basis.snapshot.is_none_or(|snapshot| snapshot.id() != tree)
+            {
                 task.save(&self.project)?;
                 return Ok(task.begun(false));
             }
@@ -182,26 +185,21 @@ impl Task {
         Ok(project.store().write(Shelf::State, &record_name(self.branch.as_deref()), self)?)
     }
 
-    /// Those that are not damaged, each with its file's name.
+    /// Each with its file's name. One that is damaged may be the one that counts, so it is an error.
     fn all(project: &Project) -> Result<Vec<(String, Self)>> {
-        let store = project.store();
-        let mut files = store.list(Shelf::State);
-        files.retain(|file| file.starts_with(RECORD_PREFIX));
-        for file in &files {
-            Store::refuse_newer(&store.folder(Shelf::State).join(file))?;
+        let (store, mut all) = (project.store(), Vec::new());
+        for file in store.list(Shelf::State).iter().filter(|file| file.starts_with(RECORD_PREFIX)) {
+            let task = store.read(Shelf::State, file.trim_end_matches(".json"))?;
+            all.extend(task.map(|task| (file.clone(), task)));
         }
-        let read = files.into_iter().filter_map(|file| {
-            let task = store.read(Shelf::State, file.strip_suffix(".json")?).ok()??;
-            Some((file, task))
-        });
-        Ok(read.collect())
+        Ok(all)
     }
 
     /// Drops the tasks of deleted branches, and the kept files that no task needs.
     fn forget_the_unneeded(&self, project: &Project) {
         let store = project.store();
         let mut needed = HashSet::new();
-        // What a later version's task needs cannot be told.
+        // What a damaged task needs, or a later version's, cannot be told.
         let Ok(all) = Self::all(project) else { return };
         for (file, task) in all {
             // Without a revision, as on an orphan branch, the branches were not listed.
@@ -250,7 +248,7 @@ impl Task {
                 }
                 (_, rev, _) => rev.is_none(),
             };
-            if descends {
+            if descends || task.lost_start(project, position)?.is_some() {
                 return Ok(Some(Self { branch: position.branch.clone(), ..task }));
             }
         }
