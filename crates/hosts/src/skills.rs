@@ -8,8 +8,13 @@ use truegreen_system::platform::names;
 
 /// For the project that `folder` is in.
 pub fn library(folder: &Path) -> Result<Library> {
-    let settings = Engine::open(folder).and_then(|engine| engine.settings()).map_err(|error| {
-        let kind = if error.code() == "config" { Kind::Config } else { Kind::Io };
+    let settings = |engine: Engine| engine.require_utf8_paths().and_then(|()| engine.settings());
+    let settings = Engine::open(folder).and_then(settings).map_err(|error| {
+        let kind = match error.code() {
+            "config" => Kind::Config,
+            "usage" => Kind::Usage,
+            _ => Kind::Io,
+        };
         Error { kind, message: error.to_string(), hint: error.hint().to_owned() }
     })?;
     let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or_else(no_home)?;

@@ -1,7 +1,9 @@
 //! The few styles and phrasings that all pages share.
 
 use anstyle::{AnsiColor, Style};
-use truegreen_core::{Base, BaseSource, Decision, NotMeasured, Outcome, Severity, plain};
+use truegreen_core::{
+    Base, BaseSource, Decision, NotMeasured, Outcome, Severity, path_text, plain,
+};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -15,7 +17,12 @@ pub(crate) fn paint(style: Style, text: impl std::fmt::Display) -> String {
 
 /// Text from the project, kept to one line so that it cannot pass for a line of ours.
 pub(crate) fn inline(text: &str) -> String {
-    plain(text).replace('\n', "\\n")
+    let shown = |character| match path_text::raw_byte(character) {
+        Some(byte) => format!("\\x{byte:02X}"),
+        None if character == '\n' => "\\n".to_owned(),
+        None => character.to_string(),
+    };
+    plain(text).chars().map(shown).collect()
 }
 
 pub(crate) fn of_decision(decision: Decision) -> Style {

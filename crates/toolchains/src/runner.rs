@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use truegreen_core::{Coverage, Diagnostic, Report, TestResult};
+use truegreen_core::{Coverage, Diagnostic, Report, TestResult, path_text};
 use truegreen_reports::ReadError;
 
 use crate::trial::Trying;
@@ -38,7 +38,7 @@ impl Site<'_> {
 
     /// A file of the output folder, quoted for the shell.
     pub(crate) fn out_file(&self, name: &str) -> String {
-        crate::script::quote(&self.out.join(name).to_string_lossy())
+        crate::script::quote(&path_text::of(&self.out.join(name)))
     }
 
     /// All that the step printed, without colours.
@@ -108,7 +108,7 @@ impl Invocation {
     }
 
     pub(crate) fn with_env(mut self, name: &str, value: impl AsRef<Path>) -> Self {
-        self.env.push((name.to_owned(), value.as_ref().to_string_lossy().into_owned()));
+        self.env.push((name.to_owned(), path_text::of(value.as_ref())));
         self
     }
 

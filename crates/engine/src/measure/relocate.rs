@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
-use truegreen_core::{Location, Report};
+use truegreen_core::{Location, Report, path_text};
 use truegreen_system::os_path;
 use truegreen_toolchains::{Invocation, Site};
 
@@ -18,8 +18,7 @@ pub(super) struct Relocation<'a> {
 
 impl<'a> Relocation<'a> {
     pub(super) fn new(site: &'a Site<'a>) -> Self {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        Self { site, project: text(site.project), tree: text(site.tree) }
+        Self { site, project: path_text::of(site.project), tree: path_text::of(site.tree) }
     }
 
     /// Points a command's paths into the working tree at the scratch tree.
@@ -67,7 +66,7 @@ impl<'a> Relocation<'a> {
             variables.extend(naming.map(|(name, value)| (name, self.line_into_tree(&value))));
         }
         for (name, folder) in invocation.search_paths.iter().rev() {
-            let folder = self.line_into_tree(&folder.to_string_lossy());
+            let folder = self.line_into_tree(&path_text::of(folder));
             let rest = variables.remove(*name).or_else(|| crate::variable(name));
             variables.insert(
                 (*name).to_owned(),
@@ -75,13 +74,13 @@ impl<'a> Relocation<'a> {
             );
         }
         variables.extend(invocation.env.iter().cloned());
-        variables.insert("TRUEGREEN_OUT".to_owned(), self.site.out.to_string_lossy().into_owned());
+        variables.insert("TRUEGREEN_OUT".to_owned(), path_text::of(self.site.out));
         variables.into_iter().collect()
     }
 
     pub(super) fn text(&self, text: &str) -> String {
-        let mut text = text.replace(&*self.site.out.to_string_lossy(), "$TRUEGREEN_OUT");
-        text = text.replace(&format!("{}/", self.site.cache.display()), "");
+        let mut text = text.replace(&path_text::of(self.site.out), "$TRUEGREEN_OUT");
+        text = text.replace(&format!("{}/", path_text::of(self.site.cache)), "");
         for root in [&self.tree, &self.project] {
             if text.contains(root.as_str()) {
                 text = text
@@ -96,10 +95,10 @@ impl<'a> Relocation<'a> {
     fn location(&self, location: &mut Location) {
         // SARIF gives a URI.
         let path = match location.path.strip_prefix("file://") {
-            Some(encoded) => percent_decode_str(encoded).decode_utf8_lossy(),
-            None => location.path.as_str().into(),
+            Some(encoded) => path_text::from_bytes(&Vec::from_iter(percent_decode_str(encoded))),
+            None => location.path.clone(),
         };
-        let full = self.site.tree.join(self.site.tier_root).join(&*path);
+        let full = os_path(&os_path(self.site.tree, self.site.tier_root), &path);
         let mut clean = PathBuf::new();
         for part in full.components() {
             if part != Component::ParentDir || !clean.pop() {
@@ -109,12 +108,12 @@ impl<'a> Relocation<'a> {
         let inside = [self.site.tree, self.site.project]
             .into_iter()
             .find_map(|root| clean.strip_prefix(root).ok());
-        location.path = inside.unwrap_or(&clean).to_string_lossy().into_owned();
+        location.path = path_text::of(inside.unwrap_or(&clean));
     }
 
     /// Locations come to start at the project's root, and ids at the tier's.
     pub(super) fn apply(&self, report: &mut Report) {
-        let tier = format!("{}/", os_path(self.site.tree, self.site.tier_root).display());
+        let tier = format!("{}/", path_text::of(&os_path(self.site.tree, self.site.tier_root)));
         for test in &mut report.tests {
             for name in [&mut test.id, &mut test.suite].into_iter().chain(&mut test.names) {
                 if name.contains(&self.tree) {

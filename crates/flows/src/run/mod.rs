@@ -202,6 +202,7 @@ impl<'a, W: Workflow> Runs<'a, W> {
 
     fn lock(&self) -> Result<Lock> {
         self.engine.require_lasting_store()?;
+        self.engine.require_utf8_paths()?;
         process::withhold(tokens::withheld());
         Lock::take(self.store())
     }

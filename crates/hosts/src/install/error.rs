@@ -20,6 +20,8 @@ pub enum Error {
     UnknownSkill { name: String, known: String },
     #[error("there is no folder {}", .0.display())]
     NoFolder(PathBuf),
+    #[error("the path {} is not UTF-8, so no settings can name it", .0.display())]
+    NotUtf8(PathBuf),
     #[error("your home folder is unknown")]
     NoHome,
     #[error("this is your home folder, whose settings apply to every project")]
@@ -59,6 +61,7 @@ impl Error {
             Self::NoHost => "name one with --host claude|codex|opencode|gemini|cursor|copilot",
             Self::UnknownSkill { .. } => "give --only one of these names",
             Self::NoFolder(_) => "check the folder given to -C",
+            Self::NotUtf8(_) => "put truegreen on PATH, and install again",
             Self::NoHome => "set HOME",
             Self::LocalAtHome => "add --scope global, or run this in a project",
             Self::NoRepository(_) => "run `git init`, or leave out --git-hooks",

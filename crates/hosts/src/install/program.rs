@@ -28,10 +28,13 @@ impl Program {
         }
         let running = std::env::current_exe()?;
         if !is_temporary(&running) {
-            return Ok(Self::Here(running));
+            return Ok(Self::Here(nameable(running)?));
         }
         let state = truegreen_engine::state_home().ok_or(Error::NoHome)?;
-        Ok(Self::Copied { from: running, to: std::path::absolute(state)?.join("bin").join(NAME) })
+        Ok(Self::Copied {
+            from: running,
+            to: nameable(std::path::absolute(state)?)?.join("bin").join(NAME),
+        })
     }
 
     pub(super) fn name(&self) -> String {
@@ -67,6 +70,10 @@ impl Program {
         fs_err::set_permissions(&copy, PermissionsExt::from_mode(0o755))?;
         Ok(copy.persist(to).map_err(|failure| failure.error)?)
     }
+}
+
+fn nameable(path: PathBuf) -> Result<PathBuf> {
+    if path.to_str().is_some() { Ok(path) } else { Err(Error::NotUtf8(path)) }
 }
 
 /// The truegreen that a host will find, which inherits nothing that `npx` or `uvx` put on PATH.

@@ -11,7 +11,7 @@ use super::launch::Launch;
 use super::{Node, Package, ava};
 use crate::layout::file_name;
 use crate::runner::EVENTS;
-use crate::script::{Call, Command, Word, quote};
+use crate::script::{Call, Command, Word, operand, quote};
 use crate::{Detected, Ecosystem, Invocation, Runner, Site};
 
 pub(super) const JEST_REPORT: &str = "jest.json";
@@ -254,7 +254,7 @@ impl NodeRunner {
         let filter =
             |option: &str| if by_name { format!("{option}={pattern}") } else { String::new() };
         let paths = |written: fn(&str) -> String| {
-            files.iter().map(|file| quote(&written(file))).collect::<Vec<_>>().join(" ")
+            files.iter().map(|file| quote(&operand(&written(file)))).collect::<Vec<_>>().join(" ")
         };
         let added = match self.framework {
             Framework::Vitest => {
@@ -267,7 +267,7 @@ impl NodeRunner {
                 call.program.extend([flags.to_owned(), filter("--test-name-pattern")]);
                 if !files.is_empty() {
                     call.drop_operands(&NODE_OPTIONS);
-                    call.arguments.extend(files.iter().map(|file| Word::plain(file)));
+                    call.arguments.extend(files.iter().map(|file| Word::plain(&operand(file))));
                 }
                 Default::default()
             }

@@ -5,6 +5,8 @@ mod shell;
 
 pub(crate) use shell::{Command, Word, parse};
 
+use truegreen_core::path_text;
+
 /// Words that the shell runs itself.
 pub(crate) const BUILT_IN: [&str; 10] =
     ["", "command", "export", "set", "unset", "exit", "echo", "true", ":", "."];
@@ -15,7 +17,17 @@ pub fn quote(text: &str) -> String {
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();
     }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    let quoted = text.chars().map(|character| match path_text::raw_byte(character) {
+        Some(byte) => format!(r#"'"$(printf '\{byte:o}')"'"#),
+        None if character == '\'' => r"'\''".to_owned(),
+        None => character.to_string(),
+    });
+    format!("'{}'", String::from_iter(quoted))
+}
+
+/// A relative path, or an id that starts with one, so written that no program takes it for a flag.
+pub(crate) fn operand(path: &str) -> String {
+    if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
 }
 
 /// A line that runs every command even after one fails, so that an old failure hides no new one.

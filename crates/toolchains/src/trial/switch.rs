@@ -60,7 +60,7 @@ impl Switchboard {
 
     /// One of the probes, for the shell.
     pub(crate) fn quoted(&self, probe: &str) -> String {
-        crate::quote(&self.folder.join(probe).to_string_lossy())
+        crate::quote(&truegreen_core::path_text::of(&self.folder.join(probe)))
     }
 
     /// Whether a recording kept the test binary of the Go package in `folder`.

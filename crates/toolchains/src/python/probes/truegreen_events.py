@@ -13,6 +13,8 @@ _events = os.open(
     os.path.join(os.environ["TRUEGREEN_OUT"], "events.jsonl"),
     os.O_WRONLY | os.O_CREAT | os.O_APPEND,
 )
+# From Python's way of keeping a file name's bytes that are not UTF-8, to truegreen's.
+_RAW_BYTES = {0xDC00 + byte: 0x10FF00 + byte for byte in range(0x80, 0x100)}
 
 
 def emit(event: str, **fields: object) -> None:
@@ -23,4 +25,4 @@ def emit(event: str, **fields: object) -> None:
 
 def printable(text: object) -> str:
     """JSON can hold a lone surrogate, but its readers refuse one."""
-    return str(text).encode("utf-8", "backslashreplace").decode()
+    return str(text).translate(_RAW_BYTES).encode("utf-8", "backslashreplace").decode()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 import truegreen_switch as switch
+from truegreen_events import printable
 from truegreen_forks import Workers, watching
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _workers = Workers()
 
 
 def name_of(item: Any) -> str:
-    return str(item.config.cwd_relative_nodeid(item.nodeid))
+    return printable(item.config.cwd_relative_nodeid(item.nodeid))
 
 
 @pytest.hookimpl(hookwrapper=True)
