@@ -3,6 +3,8 @@
 //! A host must always get an answer that it can read, so nothing here fails.
 
 mod chat;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod guard;
 mod learning;
 mod payload;

@@ -144,13 +144,17 @@ impl Payload {
         let mut file = std::fs::File::open(self.text(&["transcript_path"])?).ok()?;
         // That fails for a shorter file, which is then read whole.
         _ = file.seek(SeekFrom::End(-TAIL));
-        let lines = BufReader::new(file.take(TAIL.unsigned_abs())).split(b'\n');
-        let lines = lines.map_while(Result::ok).filter_map(|line| String::from_utf8(line).ok());
-        let turn = lines
-            .filter(|line| line.contains("\"turn_context\""))
-            .filter_map(|line| serde_json::from_str::<Value>(&line).ok())
-            .filter(|entry| entry["type"] == "turn_context")
-            .last()?;
-        Some(turn["payload"]["collaboration_mode"]["mode"] == "plan")
+        is_planning_in(file.take(TAIL.unsigned_abs()))
     }
+}
+
+pub(super) fn is_planning_in(transcript: impl Read) -> Option<bool> {
+    let lines = BufReader::new(transcript).split(b'\n');
+    let lines = lines.map_while(Result::ok).filter_map(|line| String::from_utf8(line).ok());
+    let turn = lines
+        .filter(|line| line.contains("\"turn_context\""))
+        .filter_map(|line| serde_json::from_str::<Value>(&line).ok())
+        .filter(|entry| entry["type"] == "turn_context")
+        .last()?;
+    Some(turn["payload"]["collaboration_mode"]["mode"] == "plan")
 }

@@ -10,6 +10,8 @@ mod doctor;
 mod draft;
 mod error;
 mod found;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod git_hooks;
 mod hosts;
 mod json;

@@ -65,7 +65,7 @@ impl Protected {
         protected
     }
 
-    pub(super) fn new(
+    pub(in crate::hook) fn new(
         place: &Place,
         variables: BTreeMap<String, String>,
         state: Option<PathBuf>,

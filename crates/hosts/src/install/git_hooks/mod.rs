@@ -44,8 +44,12 @@ pub(super) fn items(site: &Site) -> Result<Vec<Item>> {
     if is_husky {
         folder.pop();
     }
+    Ok(in_folder(&folder, is_husky))
+}
+
+pub(super) fn in_folder(folder: &Path, is_husky: bool) -> Vec<Item> {
     let hook = |(name, lines)| GitHook { file: folder.join(name), name, lines, is_husky };
-    Ok(HOOKS.into_iter().map(|each| Item::new(Kind::GitHook, hook(each))).collect())
+    HOOKS.into_iter().map(|each| Item::new(Kind::GitHook, hook(each))).collect()
 }
 
 struct GitHook {
