@@ -30,7 +30,7 @@ fn id_in(answer: &str) -> Option<String> {
 }
 
 /// A merged revision is indented, and a message is indented further than its revision.
-fn revisions_in(log: &str) -> Vec<Revision> {
+pub(super) fn revisions_in(log: &str) -> Vec<Revision> {
     let mut entries: Vec<(usize, String)> = Vec::new();
     for line in log.split_inclusive('\n') {
         let indent = line.len() - line.trim_start_matches(' ').len();

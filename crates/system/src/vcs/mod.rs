@@ -10,6 +10,8 @@ mod commands;
 mod darcs;
 mod discovery;
 mod fossil;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod history;
 mod jujutsu;
 mod listing;

@@ -60,7 +60,7 @@ fn unescaped(raw: &str) -> String {
 }
 
 /// `None` for a document that is malformed or cut off.
-fn parse(text: &str) -> Option<Element> {
+pub(super) fn parse(text: &str) -> Option<Element> {
     let (mut reader, mut open) = (quick_xml::Reader::from_str(text), Vec::<Element>::new());
     loop {
         let start = reader.buffer_position() as usize;
