@@ -76,12 +76,12 @@ impl<'a> Attempt<'a> {
     /// Runs the step with its coverage tool, if it has one.
     pub(super) fn run_covered(&self, only: &[&TestResult]) -> Result<StepRun> {
         let (site, runner) = (self.site(), &self.step.runner);
-        let tracing = self.trace_tests(&site)?;
         let covering = self.step.collects_coverage().then(|| runner.covering(&site, only));
         let Some(invocation) = covering.flatten() else {
             return self.run(runner.invocation(&site, only));
         };
-        let mut run = self.run(invocation)?;
+        let tracing = self.trace_tests(&site)?;
+        let mut run = self.run(tracing.lay_over(&site, invocation))?;
         let coverage = run.report.coverage.insert(runner.coverage(&site));
         if run.ending == Ending::TimedOut || !run.report.trouble.is_empty() {
             coverage.note("the tests did not all run to their end");
@@ -108,7 +108,6 @@ impl<'a> Attempt<'a> {
                 tracing.add(site, path, &traced.text, traced.lines)?;
             }
         }
-        tracing.lay_over(site)?;
         Ok(tracing)
     }
 

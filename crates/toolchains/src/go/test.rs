@@ -6,7 +6,7 @@ use std::fs::File;
 use truegreen_core::{Diagnostic, Report, Scope, Step, StepKind, TestResult};
 use truegreen_reports::{go_test, lines};
 
-use super::{NAME, tracing};
+use super::NAME;
 use crate::layout::{self, Folder};
 use crate::runner::TRANSCRIPT;
 use crate::script::{Call, Word, quote};
@@ -28,6 +28,11 @@ pub(super) fn step(folder: &Folder<'_>, call: Call) -> ToolStep {
 fn with_coverage(mut call: Call) -> Call {
     call.program.extend((!call.has(&["-coverpkg"])).then(|| "-coverpkg=./...".to_owned()));
     call
+}
+
+/// Stands before the packages in each invocation that collects coverage.
+pub(super) fn profile_flag(site: &Site<'_>) -> String {
+    format!("-coverprofile={}", site.out_file(coverage::REPORT))
 }
 
 struct GoTest {
@@ -89,12 +94,8 @@ impl Runner for GoTest {
 
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
         let (mut call, selection) = self.narrowed(only);
-        call.program.push(format!("-coverprofile={}", site.out_file(coverage::REPORT)));
-        let is_traced = site.out.join(tracing::OVERLAY).exists();
-        call.program
-            .extend(is_traced.then(|| format!("-overlay={}", site.out_file(tracing::OVERLAY))));
-        let invocation = Self::reporting(with_coverage(call), &selection).with_coverage_folder();
-        Some(invocation.with_env(tracing::VARIABLE, site.out.join(tracing::JOURNAL)))
+        call.program.push(profile_flag(site));
+        Some(Self::reporting(with_coverage(call), &selection).with_coverage_folder())
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {

@@ -5,12 +5,12 @@ use std::io;
 
 use truegreen_core::FileCoverage;
 
-use crate::{Site, ToolStep};
+use crate::{Invocation, Site, ToolStep};
 
-pub(super) const OVERLAY: &str = "overlay.json";
+const OVERLAY: &str = "overlay.json";
 /// Names the file to which each copy writes its function's name and a line number.
-pub(super) const VARIABLE: &str = "TRUEGREEN_TRACE";
-pub(super) const JOURNAL: &str = "trace";
+const VARIABLE: &str = "TRUEGREEN_TRACE";
+const JOURNAL: &str = "trace";
 /// What a copy writes for a line number once it is loaded.
 const LOADED: u32 = 0;
 
@@ -57,20 +57,22 @@ impl Tracing {
         Ok(())
     }
 
-    /// Has the step's next invocation with coverage use the copies.
-    pub fn lay_over(&self, site: &Site<'_>) -> io::Result<()> {
+    /// Has an invocation with coverage use the copies.
+    pub fn lay_over(&self, site: &Site<'_>, mut invocation: Invocation) -> Invocation {
+        if self.files.is_empty() {
+            return invocation;
+        }
         let swap = |(path, _): &(String, _)| {
             let places = [site.tree.join(path), site.out.join(Self::function(path))];
             places.map(|place| place.to_string_lossy().into_owned()).into()
         };
         let swaps: BTreeMap<String, String> = self.files.iter().map(swap).collect();
-        match swaps.is_empty() {
-            true => Ok(()),
-            false => std::fs::write(
-                site.out.join(OVERLAY),
-                serde_json::json!({"Replace": swaps}).to_string(),
-            ),
-        }
+        let flag = super::test::profile_flag(site);
+        let flags = format!("{flag} -overlay={}", site.out_file(OVERLAY));
+        invocation.line = invocation.line.replacen(&flag, &flags, 1);
+        invocation
+            .with_file(OVERLAY, &serde_json::json!({"Replace": swaps}).to_string())
+            .with_env(VARIABLE, site.out.join(JOURNAL))
     }
 
     /// A copy that was never loaded says nothing of its lines.
