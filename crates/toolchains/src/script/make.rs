@@ -8,6 +8,11 @@ use crate::layout::{Folder, file_name};
 /// Guards against variables and targets that refer to themselves.
 const MOST_DEPTH: usize = 16;
 
+/// Less, as a call that cannot be followed does not end the reading, and so calls could multiply.
+const MOST_CALL_DEPTH: usize = 4;
+
+const QUIET: [&str; 3] = ["-s", "--silent", "--no-print-directory"];
+
 const LINTERS: [&str; 16] = [
     "black",
     "clippy",
@@ -75,13 +80,19 @@ pub(crate) fn calls<R>(
         let is_linter = words.iter().take(4).any(|word| LINTERS.contains(&file_name(word)));
         let reports_coverage = matches!(
             words[..],
-            ["coverage", ..] | [_, "-m", "coverage", ..] | ["go", "tool", "cover", ..]
+            ["coverage", ..]
+                | [_, "-m" | "run", "coverage", ..]
+                | [_, "run", _, "-m", "coverage", ..]
+                | ["go", "tool", "cover", ..]
         );
+        // The caches that it empties are the user's, and no result is taken from them.
+        let cleans = words.starts_with(&["go", "clean"]);
         match runner_in(&words) {
             Some((runner, start)) => Part::Runner(runner, start),
             None if is_linter
                 || is_other_runner
                 || reports_coverage
+                || cleans
                 || command.program() == "pytest" =>
             {
                 Part::Linter
@@ -231,13 +242,27 @@ impl Makefile {
             let line = self.expand(line, 0)?;
             let bare = line.trim_start_matches(['@', '-', '+', ' ']);
             let may_fail = line[..line.len() - bare.len()].contains('-');
-            commands.extend(parse(&if may_fail {
-                format!("{bare} || true")
-            } else {
-                bare.to_owned()
-            })?);
+            let line = if may_fail { format!("{bare} || true") } else { bare.to_owned() };
+            for command in parse(&line)? {
+                commands.extend(self.called_by(&command, depth).unwrap_or_else(|| vec![command]));
+            }
         }
         Some(())
+    }
+
+    /// What `$(MAKE) unit` runs, where that is only further targets of this file.
+    fn called_by(&self, command: &Command, depth: usize) -> Option<Vec<Command>> {
+        let words = command.values();
+        let ["make", names @ ..] = &words[..] else { return None };
+        (depth < MOST_CALL_DEPTH && command.text == words.join(" ")).then_some(())?;
+        let mut commands = Vec::new();
+        let mut names = names.iter().filter(|word| !QUIET.contains(word)).peekable();
+        names.peek()?;
+        for name in names {
+            self.targets.get(*name)?;
+            self.collect(name, depth + 1, &mut commands)?;
+        }
+        Some(commands)
     }
 
     fn expand(&self, text: &str, depth: usize) -> Option<String> {
@@ -258,5 +283,26 @@ impl Makefile {
             }
         };
         Some(format!("{before}{value}{}", self.expand(after, depth)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tests::plan;
+
+    #[test]
+    fn targets_that_make_is_called_for_are_followed() {
+        let with_recipe = |recipe: &str| {
+            let makefile =
+                format!("test:\n\t{recipe}\nunit:\n\tgo test -race .\nweb:\n\tgo test ./web\n");
+            plan(&[("go.mod", "module a"), ("a_test.go", ""), ("Makefile", &makefile)])
+        };
+        assert_eq!(
+            with_recipe("go clean -testcache && $(MAKE) unit && make -s web"),
+            ["go test: go test -race .", "go test-2: go test ./web"]
+        );
+        for unfollowed in ["$(MAKE) -C other unit", "$(MAKE) unit TAGS=db", "$(MAKE) test"] {
+            assert_eq!(with_recipe(unfollowed), ["go test: go test ./..."]);
+        }
     }
 }
