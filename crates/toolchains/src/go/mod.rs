@@ -3,6 +3,7 @@
 mod test;
 pub(crate) mod tracing;
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -84,6 +85,7 @@ impl Ecosystem for Go {
         let needs_more =
             calls.iter().any(|call| !call.setup.is_empty() || call.has(&["-tags", "--tags"]));
         if !needs_more
+            && !has_program_only_for_tests(folder)
             && folder.paths().any(|path| path.ends_with(".go") && !self.is_test_file(path))
         {
             detected.add(printed("build", StepKind::Build, "go build -o /dev/null ./..."));
@@ -138,5 +140,36 @@ impl Ecosystem for Go {
             .which("go")
             .and_then(|go| folder.machine.ask(&go, &query, &folder.on_disk()));
         answer.unwrap_or_default()
+    }
+}
+
+/// Whether a folder of tests or examples has a `package main` with no `func main`. `go test` compiles
+/// that, and `go build ./...` fails to link it.
+fn has_program_only_for_tests(folder: &Folder<'_>) -> bool {
+    let mut has_main: HashMap<&str, bool> = HashMap::new();
+    for path in layout::paths_under(folder.files, folder.root) {
+        let package = layout::folder_of(path);
+        let is_in = |names: &[&str]| package.split('/').any(|part| names.contains(&part));
+        let is_source = path.ends_with(".go") && !Go.is_test_file(path);
+        if is_source && is_in(&["test", "tests", "example", "examples"]) && !is_in(&["testdata"]) {
+            let text = folder.text(path);
+            if text.lines().any(|line| line.trim_end() == "package main") {
+                *has_main.entry(package).or_default() |= text.contains("func main(");
+            }
+        }
+    }
+    has_main.values().any(|has_main| !has_main)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tests::plan;
+
+    #[test]
+    fn the_build_is_left_to_the_tests_where_one_of_their_packages_cannot_be_linked() {
+        let builds = |file| plan(&[("go.mod", "module a"), ("a.go", ""), file]).len() == 2;
+        assert!(!builds(("test/docs/parse.go", "package main\n\nfunc parse() {}")));
+        assert!(builds(("test/docs/parse.go", "package main\n\nfunc main() {}")));
+        assert!(builds(("cmd/shop/parse.go", "package main\n\nfunc parse() {}")));
     }
 }
