@@ -71,7 +71,24 @@ enum Unfinished {
 
 /// `module` is the import path of the folder in which the command ran; it places files.
 pub fn read(source: impl Read, module: &str) -> Result<GoRun, ReadError> {
-    parse(decoded(source)?, Some(module), Unfinished::Fail)
+    let mut run = parse(decoded(source)?, Some(module), Unfinished::Fail)?;
+    // Nothing is wrong with the code then, though every package is said to have failed.
+    let unfetched = run.report.tests.iter().map(unfetched_module).collect::<Option<Vec<_>>>();
+    if let Some(module) = unfetched.and_then(|modules| modules.first().copied()) {
+        let trouble =
+            format!("{module} could not be downloaded; run `go mod download` with a network");
+        run.report = Report::troubled(trouble);
+    }
+    Ok(run)
+}
+
+/// The module of `a.go:3:2: example.com/m@v1.0.0: Get "https://…": no such host`.
+fn unfetched_module(package: &TestResult) -> Option<&str> {
+    let lines = package.message().lines().filter(|_| package.scope == Scope::Build);
+    lines.filter_map(|line| line.split_once(": ")?.1.split_once(": ")).find_map(|(module, why)| {
+        let is_download = why.starts_with("Get \"") || why.starts_with("reading ");
+        (is_download && module.contains("@v")).then_some(module)
+    })
 }
 
 fn is_event(line: &str) -> bool {
@@ -234,7 +251,8 @@ impl Package {
         let status = test.end?;
         let names = name.split('/').map(str::to_owned).collect();
         let mut result = TestResult::new(package, names, "/", status);
-        result.id = if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") };
+        let steady = without_random_folders(name);
+        result.id = if package.is_empty() { steady } else { format!("{package}.{steady}") };
         if status != TestStatus::Failed {
             return Some(result);
         }
@@ -261,6 +279,18 @@ impl Package {
         });
         Some(result.saying(&text))
     }
+}
+
+/// A subtest may be named after a path from `t.TempDir`, such as `/tmp/TestLoad1491521627/001`.
+fn without_random_folders(name: &str) -> String {
+    let mut parts: Vec<&str> = name.split('/').collect();
+    for at in 2..parts.len() {
+        let is_counter = parts[at].len() == 3 && parts[at].bytes().all(|it| it.is_ascii_digit());
+        if is_counter && parts[at - 1].starts_with("Test") {
+            parts[at - 1] = parts[at - 1].trim_end_matches(|it: char| it.is_ascii_digit());
+        }
+    }
+    parts.join("/")
 }
 
 /// `shop_test.go:15:` alone, as testify starts its message on the next line.
@@ -318,6 +348,27 @@ mod tests {
         let output = ["output T     p_test.go:9: ", "output T         \tError: \tShould be true"];
         let run = run(&["run T", output[0], output[1], "fail T", "output - FAIL", "fail -"]);
         assert_eq!(run.report.tests[0].location, Some(Location::new("p/p_test.go", Some(9))));
+    }
+
+    #[test]
+    fn a_subtest_that_is_named_after_a_temporary_folder_keeps_its_id() {
+        let run = run(&["pass Test2/001", "pass Test2//tmp/Test21491521627/001/a1", "pass -"]);
+        assert_eq!(
+            listed(&run.report),
+            ["m/p.Test2//tmp/Test/001/a1 Passed", "m/p.Test2/001 Passed"]
+        );
+    }
+
+    #[test]
+    fn a_module_that_cannot_be_downloaded_is_named_and_is_no_compile_error() {
+        let with_error = |error: &str| {
+            let output = format!("# m/p\np.go:3:2: {error}\nFAIL\tm/p [setup failed]\n");
+            read(output.as_bytes(), "m").unwrap().report
+        };
+        let report = with_error(r#"example.com/a@v1.0.0: Get "https://example.com": no such host"#);
+        assert!(report.tests.is_empty() && report.trouble[0].starts_with("example.com/a@v1.0.0 "));
+        let report = with_error("no required module provides package example.com/a");
+        assert_eq!((report.tests.len(), report.trouble.len()), (1, 0));
     }
 
     #[test]
