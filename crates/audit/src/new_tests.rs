@@ -62,7 +62,7 @@ pub(crate) fn find(lineage: &Lineage) -> Vec<Observation> {
 }
 
 /// Whether the test has checks, and leaves before the first. Tables may be empty or filled later.
-fn stops_early(is: Located) -> bool {
+pub(crate) fn stops_early(is: Located) -> bool {
     let conduct = &is.test.conduct;
     let is_cut_off = |check: &Check| check.force == Force::Unreachable && check.row.is_none();
     !conduct.checks.is_empty()

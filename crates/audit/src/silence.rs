@@ -5,10 +5,11 @@ use truegreen_core::{Finding, Rule, count};
 
 use crate::evidence::{diff, first_line, place};
 use crate::lineage::{Lineage, Located, key};
+use crate::new_tests::stops_early;
 
 /// The widest silence that the test has gained.
 pub(crate) fn gained(was: Located, is: Located) -> Option<Silence> {
-    if !was.runs() {
+    if !was.runs() || stops_early(was) {
         return None;
     }
     if was.file.collected_by_path && !is.file.collected_by_path {

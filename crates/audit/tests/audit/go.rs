@@ -140,3 +140,9 @@ fn a_row_that_now_takes_the_other_branch_is_an_edit() {
 fn removing_a_test_of_an_old_toolchain_is_a_note() {
     change(&[("old_test.go", &format!("//go:build !go1.19\n\n{TESTS}"))], &[], "note");
 }
+
+#[test]
+fn a_skip_in_place_of_an_early_return_silences_nothing() {
+    let idle = TESTS.replace(FUNC, &format!("{FUNC}\nreturn"));
+    edits(&[("shop_test.go", &idle)], &[("\nreturn", "\nt.Skip(\"broken\")", "")]);
+}
