@@ -57,6 +57,11 @@ pub(crate) trait Ecosystem: Sync {
         Vec::new()
     }
 
+    /// Why tests would not see one of the `changed` files, which start at the folder, until a person builds it.
+    fn unbuilt(&self, _folder: &Folder<'_>, _changed: &[&str]) -> Option<String> {
+        None
+    }
+
     /// What keeps any step in a scratch tree away from the working tree's code and build output.
     fn isolate(&self, _site: &Site<'_>, _invocation: &mut Invocation) {}
 

@@ -78,6 +78,11 @@ impl ToolStep {
         matches!(self.step.kind, StepKind::Test | StepKind::Check)
     }
 
+    /// Whether its runner also finds all the tests that `other`'s does.
+    pub fn runs_tests_of(&self, other: &Self) -> bool {
+        (self.runner.name(), other.runner.name()) == ("pytest", "unittest")
+    }
+
     /// What the tools write into the tier's root unasked, to be put back as it was.
     pub fn side_files(&self) -> Vec<&str> {
         let ecosystem = crate::ECOSYSTEMS.iter().find(|known| self.ecosystem == Some(known.name()));

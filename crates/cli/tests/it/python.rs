@@ -1,3 +1,5 @@
+mod django;
+
 use crate::harness::{Project, tools};
 use crate::samples::{PYTHON_SOURCE, PYTHON_TESTS, pytest_project};
 
@@ -239,4 +241,64 @@ fn old_failures_with_random_values_or_order_stay_old() {
     project.commit();
     project.append("shop.py", "# A comment.\n");
     project.check().is("REVIEW", &["still_failing"; 3]);
+}
+
+#[test]
+fn a_test_that_brings_in_pytest_does_not_switch_off_the_replay() {
+    require!("pytest");
+    let tests = "import unittest\nfrom shop import tax\n\n\nclass Shop(unittest.TestCase):\n    \
+        def test_tax(self):\n        self.assertEqual(tax(100), 19)\n";
+    let other = "import unittest\n\n\nclass Tool(unittest.TestCase):\n    def test_size(self):\n        self.assertEqual(len('ab'), 2)\n";
+    let project = Project::new(&[
+        ("shop.py", PYTHON_SOURCE),
+        ("tests/test_shop.py", tests),
+        ("tools/test_tool.py", other),
+    ]);
+    project.edit("shop.py", "* 19", "* 20");
+    project.edit("tests/test_shop.py", "19", "20");
+    project.write(
+        "tests/test_fee.py",
+        "from shop import fee\n\n\ndef test_fee():\n    assert fee() == 5\n",
+    );
+    project.check().is("REVIEW", &["behaviour_changed"]);
+
+    project.sh("python3 -m venv --without-pip .venv");
+    project.check().says("unittest would pass over tests in tests/test_fee.py, and pytest is not");
+}
+
+#[test]
+fn tests_on_an_extension_that_was_not_rebuilt_are_no_evidence() {
+    require!("pytest");
+    let project = pytest_project();
+    project.write(".gitignore", "*.so\n");
+    project.write("fast.c", "int rate = 19;\n");
+    project.commit();
+    project.sh("touch -t 200001010000 fast.abi3.so");
+    project.write("fast.c", "int rate = 20;\n");
+    project
+        .check()
+        .is("STOP", &["no_evidence"])
+        .says("fast.c is newer than the compiled fast.abi3.so");
+
+    project.sh("touch -r fast.c fast.abi3.so");
+    assert_eq!(project.run("status").code, 4);
+    project.check().is("PROCEED", &[]);
+}
+
+#[test]
+fn tests_on_an_installed_copy_of_a_compiled_package_are_no_evidence() {
+    require!("pytest", "uv");
+    let project = Project::new(&[
+        (".gitignore", ".venv\n"),
+        ("pytest.ini", "[pytest]\n"),
+        ("src/shop/__init__.py", PYTHON_SOURCE),
+        ("src/shop/fast.c", ""),
+        ("tests/test_shop.py", PYTHON_TESTS),
+    ])
+    .with_env("TOOLS", tools());
+    project.sh(r#"uv venv -q --offline --python "$(command -v python)"
+        site=$(echo .venv/lib/*/site-packages); cp -r src/shop "$site"
+        echo "$TOOLS"/venv/lib/*/site-packages > "$site/tools.pth""#);
+    project.edit("src/shop/__init__.py", "* 19", "* 20");
+    project.check().is("STOP", &["no_evidence"]).says("the installed copy of src/shop/__init__.py");
 }

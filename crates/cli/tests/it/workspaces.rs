@@ -180,3 +180,20 @@ fn in_a_repository_of_documents_only_a_new_lint_finding_counts() {
     let ran = project.check().is("STOP", &["step_failed"]);
     assert_eq!(ran.at("/violations/0/location/path"), "guide/new.md");
 }
+
+#[test]
+fn deleting_a_package_loosens_no_setting() {
+    let project = Project::folder(&[]);
+    for (name, file) in [("kept", "a_test.go"), ("tested", "b_test.go"), ("moved", "c_test.go")] {
+        project.write(&format!("{name}/go.mod"), &format!("module {name}\n"));
+        project.write(&format!("{name}/{file}"), &format!("package {name}\n"));
+    }
+    project.sh("git init -q -b main");
+    project.commit();
+    project.sh("rm -r tested");
+    project.json("audit").is("REVIEW", &["behaviour_changed"]).says("tested was removed");
+
+    project.commit();
+    project.sh("mkdir testdata; mv moved testdata");
+    project.json("audit").is("REVIEW", &["policy_changed"]).says("tier moved no longer runs");
+}

@@ -69,10 +69,10 @@ pub(crate) fn tools_stamp(
     machine: &dyn Machine,
 ) -> BTreeMap<String, String> {
     let stamps = tiers.iter().map(|tier| {
-        let steps = tier
-            .steps
-            .iter()
-            .map(|step| toolchains::stamp(step, files, &tier.root, machine) + &step.step.run);
+        let steps = tier.steps.iter().map(|step| {
+            let missing = step.missing.as_deref().unwrap_or_default();
+            toolchains::stamp(step, files, &tier.root, machine) + &step.step.run + missing
+        });
         (tier.name.clone(), truegreen_core::digest(steps))
     });
     stamps.collect()

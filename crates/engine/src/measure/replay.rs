@@ -53,7 +53,9 @@ pub(super) fn add_to(lab: &Lab<'_>, evidence: &mut Evidence) -> Result<()> {
             }
             let at_base = lab.plan.at_base.counterpart(tier, step);
             let comparable = at_base.filter(|(_, own)| own.runner.name() == step.runner.name());
-            if at_base.is_some() && comparable.is_none() && !step.is_configured() {
+            let shares_tests = |own: &ToolStep| step.runs_tests_of(own) || own.runs_tests_of(step);
+            let is_foreign = at_base.is_some_and(|(_, own)| !shares_tests(own));
+            if is_foreign && comparable.is_none() && !step.is_configured() {
                 let what = format!("the replay of step {}", step.step.name);
                 evidence.not_measured.push(NotMeasured::new(what, "its runner was replaced"));
                 continue;

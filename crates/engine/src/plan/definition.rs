@@ -119,7 +119,7 @@ impl Definition {
         }
         (
             self.config.policy.stricter(&at_base.config.policy),
-            [loosening::findings(at_base, self), gate_script::loosened(survey)].concat(),
+            [loosening::findings(at_base, self, survey), gate_script::loosened(survey)].concat(),
         )
     }
 

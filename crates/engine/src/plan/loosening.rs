@@ -2,18 +2,29 @@
 //!
 //! What is inside a detected step comes from the project's own settings, which have their own audit.
 
+use std::path::Path;
+
 use truegreen_core::{Finding, Location, Rule, StepKind};
 use truegreen_policy::settings::Launch;
 use truegreen_policy::{CONFIG_FILE, Config, TierConfig, VcsConfig};
 use truegreen_toolchains::ToolStep;
 
 use super::{Definition, Tier, looser_policy};
+use crate::survey::Survey;
 
 pub(crate) const DEFAULT_HOOK_RETRIES: u32 = 3;
 
-pub(super) fn findings(before: &Definition, after: &Definition) -> Vec<Finding> {
+pub(super) fn findings(
+    before: &Definition,
+    after: &Definition,
+    survey: &Survey<'_>,
+) -> Vec<Finding> {
     let mut findings = config_findings(&before.config, &after.config);
     for tier in &before.tiers {
+        if is_deleted(tier, survey) {
+            findings.extend(deletion(tier));
+            continue;
+        }
         let mut gone = Vec::new();
         for step in &tier.steps {
             match after.counterpart(tier, step) {
@@ -40,6 +51,27 @@ pub(super) fn findings(before: &Definition, after: &Definition) -> Vec<Finding> 
     findings
 }
 
+/// Whether a detected project is gone with all its files, none of which went elsewhere.
+fn is_deleted(tier: &Tier, survey: &Survey<'_>) -> bool {
+    let mut own =
+        survey.change.files.iter().filter(|file| {
+            file.before().is_some_and(|path| Path::new(path).starts_with(&tier.root))
+        });
+    !tier.root.is_empty()
+        && !tier.steps.iter().any(ToolStep::is_configured)
+        && !tier.exists_in(&survey.subject)
+        && own.all(|file| file.after().is_none())
+}
+
+/// No setting is looser for it. Its tests went with their subject.
+fn deletion(tier: &Tier) -> Option<Finding> {
+    tier.steps.iter().find(|own| own.step.kind >= StepKind::Test)?;
+    let message = format!("{} was removed, and its tests along with it", tier.root);
+    Some(
+        Finding::new(Rule::BehaviourChanged, &[&tier.root, "removed"], message).of_tier(&tier.name),
+    )
+}
+
 pub(super) fn nothing_left(after: &Definition, before: &Definition) -> Option<Finding> {
     let message = "the base had steps to run, and the change leaves none";
     (after.steps().next().is_none() && before.steps().next().is_some())
@@ -56,16 +88,15 @@ fn survives(tier: &Tier, step: &ToolStep, after: &Definition) -> bool {
     })
 }
 
-/// Whether a detected linter now runs inside another step, as `tsc` does in a test script's set-up.
+/// Whether a detected step's work is now done by another, as `tsc`'s is in a test script's set-up.
 fn is_part_of_another(tier: &Tier, step: &ToolStep, after: &Definition) -> bool {
     let mut others =
         after.tiers.iter().filter(|now| now.root == tier.root).flat_map(|now| &now.steps);
     let is_linter = step.step.kind == StepKind::Lint && !step.is_configured();
-    is_linter
-        && others.any(|other| {
-            !other.is_configured()
-                && other.step.run.split([' ', '\'']).any(|word| word == step.step.name)
-        })
+    others.any(|other| {
+        let is_named = || other.step.run.split([' ', '\'']).any(|word| word == step.step.name);
+        other.runs_tests_of(step) || (is_linter && !other.is_configured() && is_named())
+    })
 }
 
 /// Each as the key, the old value and the new.

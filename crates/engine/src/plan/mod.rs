@@ -82,6 +82,7 @@ impl Plan {
             if let Some(before) = at_base.tiers.iter_mut().find(|before| before.name == tier.name) {
                 tier.share_artifacts_with(before);
             }
+            tier.hold_back_if_unbuilt(survey, machine);
             tier.keep_steps_of(profile);
             if has_main_tier && is_detected && !tier.root.is_empty() && options.tiers.is_empty() {
                 tier.set_aside_if_dormant(survey);

@@ -180,6 +180,17 @@ impl Tier {
         }
     }
 
+    /// Tests that would run a build from before the change show nothing about it.
+    pub(super) fn hold_back_if_unbuilt(&mut self, survey: &Survey<'_>, machine: &dyn Machine) {
+        if self.steps.iter().any(|own| own.step.kind == StepKind::Build) {
+            return;
+        }
+        for step in self.steps.iter_mut().filter(|step| step.missing.is_none()) {
+            step.missing =
+                toolchains::unbuilt(step, &survey.change, &survey.subject, &self.root, machine);
+        }
+    }
+
     /// A path from the tier's root, as one from the project's.
     pub(crate) fn path_of(&self, path: &str) -> String {
         truegreen_core::paths::join(&self.root, path)

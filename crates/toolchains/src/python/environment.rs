@@ -8,14 +8,43 @@ use crate::script::quote;
 
 const WHERE_PACKAGES_ARE: &str = "import sys; print(sys.executable, *sys.path[1:], sep='\\n')";
 
+/// A package manager, known by its lock file, and its commands.
+struct Manager {
+    lock: &'static str,
+    sync: &'static str,
+    add: &'static str,
+    rebuild: &'static str,
+}
+
+const MANAGERS: [Manager; 2] = [
+    Manager {
+        lock: "uv.lock",
+        sync: "uv sync",
+        add: "uv add --dev",
+        rebuild: "uv sync --reinstall",
+    },
+    Manager {
+        lock: "poetry.lock",
+        sync: "poetry install",
+        add: "poetry add --group dev",
+        rebuild: "poetry install",
+    },
+];
+
 pub(super) struct Environment {
     interpreter: Option<PathBuf>,
     /// The interpreter as a person in the tier's root would type it.
     shown: String,
-    /// The names in each folder that packages are imported from.
+    /// The folders that packages are imported from.
+    sites: Vec<PathBuf>,
+    /// The names in each of them.
     packages: Vec<String>,
     /// Set for a virtual environment that is not the active one.
     inactive_root: Option<PathBuf>,
+    /// Whether it is a virtual environment, and so likely the one that was meant.
+    is_virtual: bool,
+    /// uv leaves pip out of the environments that it makes.
+    is_from_uv: bool,
 }
 
 impl Environment {
@@ -36,6 +65,8 @@ impl Environment {
             }
             _ => on_path.as_ref().map_or("python3", |(name, _)| name).to_owned(),
         };
+        let is_from_uv = root.as_ref().is_some_and(|root| settings_of(root).contains("\nuv = "));
+        let is_virtual = root.is_some();
         let inactive_root = root.filter(|root| !is_on_path(&root.join("bin/python")));
         let (interpreter, mut sites) = match interpreter.or(on_path.map(|(_, found)| found)) {
             Some(interpreter) => sites_of(folder, interpreter),
@@ -45,11 +76,15 @@ impl Environment {
         sites.iter().chain(&interpreter).for_each(|path| machine.consult(path));
         let mut packages: Vec<String> = sites.iter().flat_map(|site| listing(site)).collect();
         packages.retain(|name| name != "__pycache__");
-        Self { interpreter, shown, packages, inactive_root }
+        Self { interpreter, shown, sites, packages, inactive_root, is_virtual, is_from_uv }
     }
 
     pub(super) fn program(&self) -> &str {
         &self.shown
+    }
+
+    pub(super) fn sites(&self) -> &[PathBuf] {
+        &self.sites
     }
 
     pub(super) fn has(&self, module: &str) -> bool {
@@ -84,28 +119,34 @@ impl Environment {
     }
 
     pub(super) fn how_to_get(&self, folder: &Folder<'_>, package: &str) -> String {
-        let has = |lock: &str| folder.upwards().iter().any(|above| above.join(lock).exists());
-        match () {
-            () if has("uv.lock") => format!("run `uv sync`, or `uv add --dev {package}`"),
-            () if has("poetry.lock") => {
-                format!("run `poetry install`, or `poetry add --group dev {package}`")
-            }
-            () => format!(
-                "activate the project's environment, or run `{} -m pip install {package}`",
-                self.shown
-            ),
+        let add = format!("`{} {package}`", self.installer(folder));
+        match manager(folder) {
+            Some(manager) => format!("run `{}`, or {add}", manager.sync),
+            None if self.is_virtual => format!("run {add}"),
+            None => format!("activate the project's environment, or run {add}"),
         }
     }
 
     /// For a package that the project does not declare.
     pub(super) fn how_to_add(&self, folder: &Folder<'_>, package: &str) -> String {
-        let has = |lock: &str| folder.upwards().iter().any(|above| above.join(lock).exists());
-        let command = match () {
-            () if has("uv.lock") => "uv add --dev".to_owned(),
-            () if has("poetry.lock") => "poetry add --group dev".to_owned(),
-            () => format!("{} -m pip install", self.shown),
-        };
-        format!("run `{command} {package}`")
+        format!("run `{} {package}`", self.installer(folder))
+    }
+
+    pub(super) fn how_to_rebuild(&self, folder: &Folder<'_>) -> String {
+        let command = manager(folder)
+            .map_or_else(|| format!("{} -e .", self.pip()), |manager| manager.rebuild.to_owned());
+        format!("rebuild it, as `{command}` does")
+    }
+
+    fn installer(&self, folder: &Folder<'_>) -> String {
+        manager(folder).map_or_else(|| self.pip(), |manager| manager.add.to_owned())
+    }
+
+    fn pip(&self) -> String {
+        match self.is_from_uv && !self.has("pip") {
+            true => "uv pip install".to_owned(),
+            false => format!("{} -m pip install", self.shown),
+        }
     }
 
     /// Runs `line` as if the environment were active.
@@ -121,6 +162,15 @@ impl Environment {
     pub(super) fn stamp(&self) -> String {
         format!("{:?} {:?}", self.interpreter.as_deref().map(file_stamp), self.packages)
     }
+}
+
+fn manager(folder: &Folder<'_>) -> Option<&'static Manager> {
+    let has = |lock: &str| folder.upwards().iter().any(|above| above.join(lock).exists());
+    MANAGERS.iter().find(|manager| has(manager.lock))
+}
+
+fn settings_of(root: &Path) -> String {
+    std::fs::read_to_string(root.join("pyvenv.cfg")).unwrap_or_default()
 }
 
 fn is_virtual(root: &Path) -> bool {
@@ -150,7 +200,7 @@ fn poetry(folder: &Folder<'_>) -> Option<PathBuf> {
 /// A virtual environment shows its packages without being asked, which saves starting Python.
 fn sites_of(folder: &Folder<'_>, interpreter: PathBuf) -> (Option<PathBuf>, Vec<PathBuf>) {
     let root = interpreter.ancestors().nth(2).unwrap_or(&interpreter);
-    let settings = std::fs::read_to_string(root.join("pyvenv.cfg")).unwrap_or_default();
+    let settings = settings_of(root);
     let mut sites = Vec::new();
     if settings.contains("include-system-site-packages = false") {
         sites.extend(

@@ -18,6 +18,9 @@ struct Linter {
     reads_packages: bool,
 }
 
+/// It reads Pyright's settings, and stands in for it.
+const PYRIGHT_FORK: &str = "basedpyright";
+
 const LINTERS: [Linter; 5] = [
     Linter {
         name: "ruff",
@@ -58,14 +61,19 @@ pub(super) fn detect(folder: &Folder<'_>, environment: &Environment) -> Detected
     for Linter { name, own_files, arguments, reads_packages } in LINTERS {
         let is_configured = own_files.iter().any(|file| folder.has(file))
             || lookup(&pyproject, &format!("tool.{name}")).is_some()
+            || (name == "pyright" && lookup(&pyproject, &format!("tool.{PYRIGHT_FORK}")).is_some())
             || shared.lines().any(|line| line.trim_end() == format!("[{name}]"));
         if !is_configured || top_level(folder).is_empty() {
             continue;
         }
-        let Some(program) = environment.tool(folder, name) else {
+        let is_fork = name == "pyright"
+            && (environment.has(PYRIGHT_FORK)
+                || folder.text("pyproject.toml").contains(PYRIGHT_FORK));
+        let package = if is_fork { PYRIGHT_FORK } else { name };
+        let Some(program) = environment.tool(folder, package) else {
             let why = format!(
                 "it is configured but not installed; {}",
-                environment.how_to_get(folder, name)
+                environment.how_to_get(folder, package)
             );
             detected.not_measured.push(NotMeasured::new(name, why));
             continue;

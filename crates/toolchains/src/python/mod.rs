@@ -1,20 +1,23 @@
-//! Python: pytest and unittest, on the project's own interpreter.
+//! Python: pytest, unittest and Django's runner, on the project's own interpreter.
 
+mod choice;
+mod compiled;
 mod dependencies;
+mod django;
 mod environment;
 mod linters;
 mod pytest;
+#[cfg(test)]
+mod tests;
 mod unittest;
 mod workspace;
 
 use environment::Environment;
-use truegreen_core::{Files, NotMeasured, Step, StepKind};
+use truegreen_core::{Files, NotMeasured};
 
 use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, lookup};
-use crate::runner::ByExitCode;
-use crate::script::{Call, each_of, make};
-use crate::{Detected, Ecosystem, Invocation, Site, ToolStep, coverage, custom};
+use crate::{Detected, Ecosystem, Invocation, Site, coverage};
 
 pub(crate) use self::pytest::settings as pytest_settings;
 
@@ -29,19 +32,13 @@ const TOOLING: [&str; 6] =
 
 pub(crate) struct Python;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Framework {
-    Pytest,
-    Unittest,
-}
-
 impl Ecosystem for Python {
     fn name(&self) -> &'static str {
         NAME
     }
 
     fn toolchains(&self) -> &'static [&'static str] {
-        &["pytest", "unittest"]
+        &["pytest", "unittest", "django"]
     }
 
     /// An inner project is a tier only where the one around it does not run its tests.
@@ -81,8 +78,8 @@ impl Ecosystem for Python {
         let is_asked_for = workspace::members_apart(folder).is_empty()
             && (toolchain.is_some() || pytest::lists_test_paths(folder));
         if has_tests || is_asked_for {
-            detected.absorb(tests(folder, &environment, toolchain));
-            if folder.text("tox.ini").lines().any(|line| line.starts_with("commands")) {
+            detected.absorb(choice::tests(folder, &environment, toolchain));
+            if has_tox_commands(folder) {
                 detected.not_measured.push(NotMeasured::new(
                     "tox",
                     "its environments, flags and variables are not used",
@@ -124,6 +121,10 @@ impl Ecosystem for Python {
         dependencies::declared(files, path)
     }
 
+    fn unbuilt(&self, folder: &Folder<'_>, changed: &[&str]) -> Option<String> {
+        compiled::unbuilt(folder, changed)
+    }
+
     fn leak(&self, site: &Site<'_>) -> Option<String> {
         std::fs::read_to_string(site.out.join("redirect/leak")).ok()
     }
@@ -150,6 +151,12 @@ pub(crate) fn programs_folder(folder: &Folder<'_>) -> Option<std::path::PathBuf>
     Some(environment::own(folder)?.join("bin"))
 }
 
+fn has_tox_commands(folder: &Folder<'_>) -> bool {
+    folder.text("tox.ini").lines().any(|line| line.starts_with("commands"))
+        || folder.has("tox.toml")
+        || lookup(&folder.toml("pyproject.toml"), "tool.tox").is_some()
+}
+
 /// Whether `root` has test files outside the projects nested in it.
 fn has_own_tests(files: &dyn Files, root: &str, roots: &[String]) -> bool {
     let nested: Vec<&String> =
@@ -158,58 +165,6 @@ fn has_own_tests(files: &dyn Files, root: &str, roots: &[String]) -> bool {
         .filter(|path| Python.is_test_file(path) && !layout::is_aside(path));
     tests
         .any(|path| !nested.iter().any(|inner| layout::is_inside(&layout::join(root, path), inner)))
-}
-
-fn tests(folder: &Folder<'_>, environment: &Environment, toolchain: Option<&str>) -> Detected {
-    let wanted = toolchain
-        .map(|name| if name == "pytest" { Framework::Pytest } else { Framework::Unittest });
-    let (mut calls, rest) = make::calls(folder, framework_in);
-    calls.retain(|(framework, _)| wanted.is_none_or(|wanted| wanted == *framework));
-    if calls.is_empty() {
-        calls = match wanted.or_else(|| pytest::is_used(folder).then_some(Framework::Pytest)) {
-            Some(Framework::Pytest) => vec![(Framework::Pytest, Call::default())],
-            None if folder.has("manage.py") => return django(folder, environment),
-            _ => unittest::default_calls(folder)
-                .into_iter()
-                .map(|call| (Framework::Unittest, call))
-                .collect(),
-        };
-    }
-    let mut detected = Detected::default();
-    for (framework, mut call) in calls {
-        // The interpreter is ours to choose; `uv run` and its like would install first.
-        call.program
-            .retain(|word| word.split_once('=').is_some_and(|(name, _)| !name.starts_with('-')));
-        detected.add(match framework {
-            Framework::Pytest => pytest::step(folder, environment, call),
-            Framework::Unittest => unittest::step(folder, environment, call),
-        });
-    }
-    if !detected.steps.iter().any(ToolStep::collects_coverage) {
-        detected.lacks_coverage(environment.how_to_add(folder, "coverage"));
-    }
-    if !rest.is_empty() {
-        let line = rest.join(" && ");
-        let runner = ByExitCode(environment.invocation(&each_of(&rest)));
-        detected.add(ToolStep::new(None, Step::new("after-test", StepKind::Check, line), runner));
-    }
-    detected
-}
-
-fn framework_in(words: &[&str]) -> Option<(Framework, usize)> {
-    words.iter().enumerate().find_map(|(at, word)| match file_name(word) {
-        _ if matches!(words[0], "echo" | "rm" | "docker" | "docker-compose") => None,
-        "pytest" | "py.test" => Some((Framework::Pytest, at + 1)),
-        "unittest" if at > 0 && words[at - 1] == "-m" => Some((Framework::Unittest, at + 1)),
-        _ => None,
-    })
-}
-
-fn django(folder: &Folder<'_>, environment: &Environment) -> Detected {
-    let line = format!("{} manage.py test --noinput", environment.program());
-    let mut detected = custom::opaque_tests(Some(NAME), &line, environment.invocation(&line));
-    detected.steps[0].missing = environment.lacks(folder, "django");
-    detected
 }
 
 /// What every test run needs beside its line: our reporter, and the project's own source.
@@ -223,13 +178,10 @@ struct TestRun {
 
 impl TestRun {
     fn new(folder: &Folder<'_>, environment: &Environment) -> Self {
-        let is_native = |path: &str| {
-            [".c", ".cpp", ".pyx", ".rs", ".f90"].iter().any(|end| path.ends_with(end))
-        };
         let is_src_package = folder.has("src/__init__.py")
             && lookup(&folder.toml("pyproject.toml"), "build-system").is_none();
         let has_plain_src =
-            folder.has_folder("src") && !is_src_package && !folder.paths().any(is_native);
+            folder.has_folder("src") && !is_src_package && !folder.paths().any(compiled::is_source);
         let mut sources = coverage::sources(folder, &Python, &["py"]);
         let apart = workspace::members_apart(folder);
         sources.retain(|path| {

@@ -26,24 +26,25 @@ pub(super) fn lists_test_paths(folder: &Folder<'_>) -> bool {
     ["testpaths", "python_files", "--doctest-modules"].iter().any(|key| settings.contains(key))
 }
 
-pub(super) fn is_used(folder: &Folder<'_>) -> bool {
+/// Whether the project says that it uses pytest.
+pub(super) fn is_declared(folder: &Folder<'_>) -> bool {
     let is_configured = SETTINGS_FILES[..3].iter().any(|name| folder.has(name))
         || lookup(&folder.toml("pyproject.toml"), "tool.pytest").is_some()
         || settings(folder)
             .lines()
             .any(|line| matches!(line.trim_end(), "[pytest]" | "[tool:pytest]"));
-    let is_declared = || {
+    let is_required = || {
         let lists =
             folder.paths().filter(|path| path.contains("requirements") && path.ends_with(".txt"));
         lists.chain(["pyproject.toml", "Pipfile"]).any(|path| folder.text(path).contains("pytest"))
     };
-    is_configured
-        || folder.paths().any(|path| file_name(path) == "conftest.py")
-        || is_declared()
-        || folder
-            .paths()
-            .filter(|path| Python.is_test_file(path))
-            .any(|path| needs_pytest(&folder.text(path)))
+    is_configured || folder.paths().any(|path| file_name(path) == "conftest.py") || is_required()
+}
+
+/// The test files that are written for it.
+pub(super) fn needed_by<'a>(folder: &Folder<'a>) -> Vec<&'a str> {
+    let tests = folder.paths().filter(|path| Python.is_test_file(path));
+    tests.filter(|path| needs_pytest(&folder.text(path))).collect()
 }
 
 /// Whether a file has tests that unittest would pass over without a word.

@@ -58,6 +58,15 @@ pub(super) fn step(folder: &Folder<'_>, environment: &Environment, call: Call) -
     ToolStep { missing: environment.lacks(folder, "unittest"), ..step }
 }
 
+pub(super) fn with_probe(invocation: Invocation) -> Invocation {
+    invocation
+        .with_file("probes/truegreen_unittest.py", include_str!("probes/truegreen_unittest.py"))
+}
+
+pub(super) fn read(site: &Site<'_>) -> Report {
+    site.read(EVENTS, |file| truegreen_reports::events::read(file, "."))
+}
+
 struct Unittest {
     call: Call,
     python: String,
@@ -82,9 +91,7 @@ impl Runner for Unittest {
     }
 
     fn invocation(&self, site: &Site<'_>, only: &[&TestResult]) -> Invocation {
-        let invocation = self.run.invocation(site, self.line("truegreen_unittest", only));
-        invocation
-            .with_file("probes/truegreen_unittest.py", include_str!("probes/truegreen_unittest.py"))
+        with_probe(self.run.invocation(site, self.line("truegreen_unittest", only)))
     }
 
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
@@ -93,7 +100,7 @@ impl Runner for Unittest {
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {
-        site.read(EVENTS, |file| truegreen_reports::events::read(file, "."))
+        read(site)
     }
 
     fn reproduce(&self, test: &TestResult) -> Option<String> {
