@@ -4,7 +4,7 @@
 
 mod answer;
 mod figures;
-mod place;
+pub(crate) mod place;
 mod question;
 #[cfg(test)]
 mod tests;

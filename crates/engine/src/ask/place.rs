@@ -11,7 +11,7 @@ use super::words::senses;
 
 const SUBJECTS: [Sense; 9] = [Tests, Build, Lint, Warnings, Coverage, Size, Time, Count, Approval];
 
-pub(super) fn place(question: &str) -> Option<Question> {
+pub(crate) fn place(question: &str) -> Option<Question> {
     let senses = asked(&without_tag(&senses(question)));
     if senses.contains(&Beyond) {
         return None;

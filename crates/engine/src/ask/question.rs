@@ -3,13 +3,13 @@
 use truegreen_core::{Metric, StepKind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Question {
+pub(crate) struct Question {
     pub claim: Claim,
     pub form: Form,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     /// Yes means that the claim holds.
     Whether,
     /// Yes means that it does not.
@@ -20,7 +20,7 @@ pub(super) enum Form {
 
 /// Something that a verdict shows to be so, or not. Most say that there is trouble.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Claim {
+pub(crate) enum Claim {
     /// The change should go no further as it is.
     Blocked,
     /// There is any finding, or anything red.
@@ -43,7 +43,7 @@ pub(super) enum Claim {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Figure {
+pub(crate) enum Figure {
     Coverage,
     Size,
     TestCount,
@@ -53,7 +53,7 @@ pub(super) enum Figure {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Move {
+pub(crate) enum Move {
     AtAll,
     Better,
     Worse,

@@ -1,7 +1,7 @@
 //! The second stage: the tiers and steps of each side, and which of them this run takes.
 
 mod definition;
-mod gate_script;
+pub(crate) mod gate_script;
 mod loosening;
 mod looser_policy;
 mod reach;

@@ -41,7 +41,7 @@ fn is_part(path: &str) -> bool {
 }
 
 /// The lines that differ and may make the file check less, as a diff.
-fn in_doubt(path: &str, old: &str, new: &str) -> Option<String> {
+pub(crate) fn in_doubt(path: &str, old: &str, new: &str) -> Option<String> {
     let is_shell = shell::is_shell(path, old);
     let [old, new] = [old, new].map(|text| code(text, is_shell));
     let mut diff = Vec::new();

@@ -3,8 +3,8 @@
 //! It runs beside the other steps, never in their place: it may check more than they do, and only
 //! they can be compared test by test. It stays out of the choice of tiers, as it does its own routing.
 
-mod edits;
-mod shell;
+pub(crate) mod edits;
+pub(crate) mod shell;
 
 pub(super) use edits::loosened;
 use truegreen_core::{

@@ -19,7 +19,7 @@ pub(super) fn is_shell(path: &str, text: &str) -> bool {
 }
 
 /// Whether a step's line starts the script at `path`, by its name or through `truegreen gate`.
-pub(super) fn starts_gate(line: &str, path: &str) -> bool {
+pub(crate) fn starts_gate(line: &str, path: &str) -> bool {
     commands(line).any(|command| {
         let words: Vec<&str> =
             command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
@@ -48,7 +48,7 @@ fn commands(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether the script, once its arguments are read, only calls `check` or runs lines of `runs`.
-pub(super) fn has_only(text: &str, runs: &[&str]) -> bool {
+pub(crate) fn has_only(text: &str, runs: &[&str]) -> bool {
     let mut work = commands(text).map(without_keywords).filter(|own| !is_preamble(own)).peekable();
     let is_known = |command: &str| {
         let words = || command.trim_start_matches("exec ").split_whitespace();
