@@ -174,6 +174,7 @@ fn placeholders_count() {
             ("a.rs", "/// Writes JSON.\npub fn json(_a: &A) -> String { String::new() }"),
             ("a.go", "package a\n// Print prints.\nfunc Print(a string) error { return nil }"),
             ("a.go", "package a\nfunc F(a int) int { if a == 0 { return 0 }; panic(\"TODO\") }"),
+            ("a.ts", "/** Checks that every case is handled. */\nexport function all(_: Case) {}"),
             ("a.rs", "fn f() -> u8 { unimplemented!() }"),
             ("a.rs", "fn f(a: bool) -> u8 { if a { 1 } else { todo!() } }"),
             ("a.go", "package a\nfunc F() int { panic(\"not implemented\") }"),
@@ -192,6 +193,7 @@ fn placeholders_count() {
     added(
         "",
         &[
+            ("a.ts", "/** Checks that every case is handled. */\nexport function all(_: never) {}"),
             ("a.py", "class A(ABC):\n    def f(self):\n        raise NotImplementedError"),
             (
                 "a.py",

@@ -172,3 +172,26 @@ fn a_method_that_is_given_two_constants_asks_about_its_receiver() {
         ],
     );
 }
+
+#[test]
+fn the_first_editions_try_macro_is_read() {
+    change(&[], &[("src/a.rs", "fn f() -> R { match a { 1 => try!(g()), _ => 2 } }")], "");
+}
+
+#[test]
+fn a_macro_that_asserts_is_read_as_a_helper() {
+    let tests = r#"
+macro_rules! costs { ($room:expr, $cents:expr) => {{ assert_eq!(price($room), $cents); }}; }
+macro_rules! is_free { ($room:expr) => { costs!($room, 0) }; }
+#[test] fn prices() { costs!("hall", 7200); is_free!("yard"); }
+"#;
+    edits(
+        &[("tests/price.rs", tests)],
+        &[
+            ("#[test]", r#"#[test] fn lofts() { is_free!("loft"); } #[test]"#, ""),
+            (r#"costs!("hall", 7200)"#, r#"assert_eq!(price("hall"), 7200)"#, ""),
+            (r#"is_free!("yard");"#, "", "lost an assertion"),
+            ("assert_eq!(price($room), $cents)", "assert!(price($room) < 9999)", "looser"),
+        ],
+    );
+}

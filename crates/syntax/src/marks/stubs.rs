@@ -70,8 +70,15 @@ fn belies_its_documentation(function: &Item, unit: &Unit) -> bool {
     let is_stand_in = FileName::of(&unit.path).stem.split('_').any(|word| listed(PLATFORMS, word))
         || unit.parsed.comments.iter().any(|comment| comment.text.starts_with("//go:build"));
     let is_passed_on = || unit.parsed.root.walk().any(|node| node.is(Kind::Name, name));
+    // A function that takes `never` is there for the type checker, and cannot be called.
+    let parameters = unit.text.get(value.part(0).span.bytes()).unwrap_or_default();
     let about = documentation(function, unit);
-    !(about.is_empty() || is_hook || is_stand_in || mentions(IDLE, name) || mentions(IDLE, &about))
+    !(about.is_empty()
+        || parameters.contains(": never")
+        || is_hook
+        || is_stand_in
+        || mentions(IDLE, name)
+        || mentions(IDLE, &about))
         && is_public(function, unit)
         && !is_passed_on()
 }

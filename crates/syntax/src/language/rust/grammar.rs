@@ -81,7 +81,8 @@ pub(super) fn shape(kind: &str) -> Shape {
             Shape::Custom(|l, raw| l.assignment(raw))
         }
         "function_item" | "closure_expression" | "function_signature_item" => Shape::Function,
-        "struct_item" | "enum_item" | "type_item" | "macro_definition" => Shape::Type(&[]),
+        "struct_item" | "enum_item" | "type_item" => Shape::Type(&[]),
+        "macro_definition" => Shape::Custom(super::macros::definition),
         "mod_item" => Shape::Custom(|l, raw| l.declared_type(raw, &[]).tagged("mod")),
         "trait_item" => Shape::Custom(|l, raw| l.declared_type(raw, &[]).tagged("abstract")),
         "impl_item" => Shape::Custom(|l, raw| {

@@ -2,6 +2,7 @@
 
 mod examples;
 mod grammar;
+mod macros;
 
 use truegreen_core::facts::{SilenceKind, When};
 
