@@ -71,12 +71,13 @@ impl Comparison<'_> {
             // The value may have moved into a preset that cannot be read.
             limit = Class::Note;
         }
+        let spelling = &current.or(before.values.get(slot))?.name;
         let is_default = current.is_none() && matches!(key.kind, Kind::Floor | Kind::Ceiling);
         let what = match (old.last(), new.last()) {
             (Some(old), Some(new)) if is_default => format!("of {old} is gone, which leaves {new}"),
+            _ if key.kind == Kind::Strict && spelling.starts_with("--no-") => "is new".to_owned(),
             _ => what,
         };
-        let spelling = &current.or(before.values.get(slot))?.name;
         let class = key.class.unwrap_or(self.tool.role.class()).max(limit);
         Some(Loss { class, name: format!("{spelling} {label}").trim().to_owned(), what, old, new })
     }

@@ -1,5 +1,9 @@
 //! The commands that GitHub Actions and GitLab CI run on a change.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::classify;
 use super::runs::{Collector, Context};
 use crate::path;
@@ -63,8 +67,29 @@ fn workflow(collector: &mut Collector, file: &str, workflow: &Value) {
                 &context,
             );
         }
-        steps(collector, &job["steps"], default("shell"), &context);
+        let mut own = job["steps"].clone();
+        value::rewrite(&mut own, &|text| for_each_task(text, &job["strategy"]["matrix"]));
+        steps(collector, &own, default("shell"), &context);
     }
+}
+
+/// Repeats each line whose command or script the matrix names, once for every value. A value that
+/// is only an argument, such as a version, stays unknown.
+fn for_each_task(script: &str, matrix: &Value) -> String {
+    static TASK: LazyLock<Regex> = LazyLock::new(|| {
+        let runner = r"(?:(?:npm|pnpm|yarn|bun)(?: run)?|make|just) +";
+        let pattern = format!(r"(?m)^ *({runner})?\$\{{\{{ *matrix\.([A-Za-z0-9_-]+) *\}}\}}(.*)$");
+        Regex::new(&pattern).expect("the pattern is valid")
+    });
+    let spell_out = |found: &Captures| {
+        let included = value::elements(&matrix["include"]).iter().map(|entry| &entry[&found[2]]);
+        let tasks = value::elements(&matrix[&found[2]]).iter().chain(included);
+        let runner = found.get(1).map_or("", |runner| runner.as_str());
+        let line = |task| format!("{runner}{task}{}", &found[3]);
+        let lines: Vec<String> = tasks.filter_map(Value::as_str).map(line).collect();
+        if lines.is_empty() { found[0].to_owned() } else { lines.join("\n") }
+    };
+    TASK.replace_all(script, spell_out).into_owned()
 }
 
 fn steps(collector: &mut Collector, steps: &Value, shell: Option<&str>, job: &Context) {

@@ -166,15 +166,20 @@ impl<'p> Pipeline<'p> {
         let sharing =
             TOOLS.iter().copied().filter(|tool| tool.programs.contains(&new.program.as_str()));
         let compared = std::iter::once(own).chain(sharing.skip(1)).filter_map(|tool| {
-            let settings = |run: &Run, side: &Side| {
-                let mut settings =
-                    Settings::load(tool, &self.sides.after, &run.context.folder).ok()?;
+            let Sides { before, after, .. } = self.sides;
+            let settings = |run: &Run, side: &Side, files: &Side| {
+                let mut settings = Settings::load(tool, files, &run.context.folder).ok()?;
                 settings.apply_flags(tool, side, &run.arguments);
                 Some(settings)
             };
-            let (old, new) =
-                (settings(old, &self.sides.before)?, settings(new, &self.sides.after)?);
-            let losses = Comparison { sides: self.sides, tool, old: &old, new: &new }.losses();
+            let new = settings(new, after, after)?;
+            let against =
+                |old| Comparison { sides: self.sides, tool, old: &old, new: &new }.losses();
+            let mut losses = against(settings(old, before, after)?);
+            // A flag may only opt out of what the change itself has turned on.
+            if let Some(at_base) = settings(old, before, before).map(against) {
+                losses.retain(|loss| at_base.iter().any(|real| real.name == loss.name));
+            }
             (!losses.is_empty()).then_some((tool, losses))
         });
         compared.min_by_key(|(_, losses)| losses[0].class)

@@ -162,3 +162,15 @@ fn a_benchmark_is_no_check_wherever_it_lies() {
     let step = "      - run: node ./test/benchmark.js\n";
     project(FILE, &format!("{WORKFLOW}{step}")).check(&[(Nothing, step, "")]);
 }
+
+#[test]
+fn the_scripts_that_a_matrix_names_are_followed() {
+    let package = r#"{"scripts": {"test": "npm run a && npm run b", "a": "jest", "b": "mocha"}}"#;
+    let with_steps = |steps| format!("on: push\njobs:\n  check:\n    {steps}\n");
+    let whole = with_steps("steps: [{run: npm test}]");
+    let split = with_steps(
+        "strategy: {matrix: {task: [a], include: [{task: b}]}}\n    steps:\n      - run: npm run ${{ matrix.task }}",
+    );
+    project("package.json", package).with(FILE, &whole).write(FILE, &split).says(Nothing);
+    project("package.json", package).with(FILE, &split).check(&[(Policy, "{task: b}", "")]);
+}

@@ -209,3 +209,15 @@ fn a_floor_that_is_removed_is_not_said_to_be_lowered() {
     let audit = project("package.json", package).replace(r#""lines": 100"#, "").audit();
     assert!(audit.findings[0].message.ends_with("`lines` of 100 is gone, which leaves 90"));
 }
+
+#[test]
+fn a_flag_may_opt_out_of_what_the_same_change_turns_on() {
+    let package = r#"{"scripts": {"test": "jest --env edge"}}"#;
+    let settings = r#"{"collectCoverage": true}"#;
+    let opted_out = |at_base| {
+        let project = project("package.json", package).with("jest.config.json", at_base);
+        project.write("jest.config.json", settings).replace("edge", "edge --no-coverage")
+    };
+    opted_out("{}").says(Nothing);
+    assert_eq!(opted_out(settings).audit().findings[0].message, "jest: `--no-coverage` is new");
+}
