@@ -44,6 +44,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence, receipt: Receipt) -> Verdict 
         findings.extend(step::judge_tier(tier, evidence, &mut ledger, &findings));
         tiers.push(tier_result(tier));
     }
+    step::leave_errors_to_the_build(&mut findings);
     findings.extend(weakening::findings(evidence, &ledger, &mut not_measured));
     for tier in evidence.tiers.iter().zip(&mut tiers) {
         findings.extend(limits::findings(policy, evidence, tier, &findings, &mut not_measured));

@@ -6,8 +6,8 @@ use super::diagnostics::{self, Split};
 use super::ledger;
 use crate::failure::no_new_complaint;
 use crate::{
-    Diagnostic, Ending, Evidence, Finding, Ledger, Outcome, Rule, StepEvidence, StepKind, StepRun,
-    TestStatus, TierEvidence, Weight, count, excerpt,
+    Diagnostic, Ending, Evidence, Finding, Ledger, Location, Outcome, Rule, StepEvidence, StepKind,
+    StepRun, TestStatus, TierEvidence, Weight, count, excerpt,
 };
 
 pub fn outcome(kind: StepKind, run: &StepRun) -> Outcome {
@@ -66,13 +66,7 @@ pub(super) fn judge_tier(
         if !has_gap && matches!(step.run.ending, Ending::Exited(_)) {
             found.extend(judged.failure());
         }
-        // Every tool that compiles the code trips over the same error; the build told of it.
-        let unbuilt = findings.iter().filter(|finding| finding.rule == Rule::BuildFailed);
-        let told: BTreeSet<_> = unbuilt.filter_map(|finding| finding.location.as_ref()).collect();
-        found.retain(|finding| {
-            let compiles = matches!(finding.rule, Rule::BuildFailed | Rule::StepFailed);
-            !(compiles && finding.location.as_ref().is_some_and(|place| told.contains(place)))
-        });
+        drop_repeats(Rule::BuildFailed, &unbuilt_places(&findings), &mut found);
         findings.extend(found.into_iter().map(|finding| Finding {
             tier: Some(tier.name.clone()),
             reproduce: finding.reproduce.or_else(|| Some(step.reproduce.clone())),
@@ -81,6 +75,20 @@ pub(super) fn judge_tier(
         }));
     }
     findings
+}
+
+/// Every tool that compiles the code trips over the same error, in any tier; the build tells of it.
+pub(super) fn leave_errors_to_the_build(findings: &mut Vec<Finding>) {
+    drop_repeats(Rule::StepFailed, &unbuilt_places(findings), findings);
+}
+
+fn unbuilt_places(findings: &[Finding]) -> BTreeSet<Location> {
+    let unbuilt = findings.iter().filter(|finding| finding.rule == Rule::BuildFailed);
+    unbuilt.filter_map(|finding| finding.location.clone()).collect()
+}
+
+fn drop_repeats(rule: Rule, told: &BTreeSet<Location>, findings: &mut Vec<Finding>) {
+    findings.retain(|it| it.rule != rule || !it.location.iter().any(|place| told.contains(place)));
 }
 
 struct Judged<'a> {

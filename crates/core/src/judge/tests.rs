@@ -164,6 +164,14 @@ fn a_broken_build_explains_the_steps_after_it_but_an_old_one_leaves_a_gap() {
 }
 
 #[test]
+fn an_error_that_breaks_one_tiers_build_is_not_told_again_by_anothers_linter() {
+    let failing = |kind| step(kind, lints(&[("a", 1, "x")]), BaseRun::Trusted(lints(&[])));
+    let mut both = evidence(vec![failing(StepKind::Lint)]);
+    both.tiers.extend(evidence(vec![failing(StepKind::Build)]).tiers);
+    assert_eq!(rules(&verdict(&both)), ["build_failed"]);
+}
+
+#[test]
 fn old_lint_findings_are_notes_through_moves_renames_and_reformatting() {
     let base =
         lints(&[("a.py", 1, "import os"), ("a.py", 5, "x=f('a')"), ("a.py", 9, "y == None")]);
