@@ -158,8 +158,8 @@ fn an_unknown_runner_is_judged_by_its_exit_code() {
 #[test]
 fn packages_that_are_not_installed_are_no_evidence() {
     require!("node");
-    let project = Project::new(&[("package.json", r#"{"scripts": {"test": "ava"}}"#)]);
-    project.check().is("STOP", &["no_evidence"]).says("ava is not installed; run `npm install`");
+    let project = Project::new(&[("package.json", r#"{"scripts": {"test": "uvu"}}"#)]);
+    project.check().is("STOP", &["no_evidence"]).says("uvu is not installed; run `npm install`");
 }
 
 #[test]
