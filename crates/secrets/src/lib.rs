@@ -7,6 +7,7 @@ mod labelled;
 mod shapes;
 mod value;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ pub const REDACTED: &str = "[REDACTED]";
 
 /// A shorter exact value would also match ordinary words.
 const SHORTEST_EXACT_VALUE: usize = 4;
+const MOST_PASSES: usize = 8;
 
 /// A credential in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,6 +75,19 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 /// `text` with [`REDACTED`] in the place of every credential, and of every one of the `exact` values.
 pub fn redact(text: &str, exact: &[&str]) -> String {
+    let (mut before, mut clean) = (Cow::Borrowed(text), redact_once(text, exact));
+    // A value may stand between a label and another value, which shows only once it is gone.
+    for _ in 1..MOST_PASSES {
+        if clean == before {
+            break;
+        }
+        let next = redact_once(&clean, &[]);
+        before = Cow::Owned(std::mem::replace(&mut clean, next));
+    }
+    clean
+}
+
+fn redact_once(text: &str, exact: &[&str]) -> String {
     let known =
         exact.iter().map(|value| value.trim()).filter(|value| value.len() >= SHORTEST_EXACT_VALUE);
     let known =

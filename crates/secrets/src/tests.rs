@@ -202,3 +202,9 @@ fn a_file_is_secret_by_its_name_unless_it_is_a_template_or_source() {
         assert!(!is_secret_file(path), "{path}");
     }
 }
+
+#[test]
+fn a_value_that_another_hid_from_its_label_is_redacted_too() {
+    let clean = redact("Set the password to 9lives.old: 7tigers.new", &[]);
+    assert_eq!(clean, "Set the password to [REDACTED]: [REDACTED]");
+}
