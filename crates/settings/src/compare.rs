@@ -86,8 +86,11 @@ impl Comparison<'_> {
         let (last_old, last_new) = (old.last().map(String::as_str), new.last().map(String::as_str));
         let is_on = |text: Option<&str>| text.is_some_and(value::is_true);
         match key.kind {
-            Kind::Includes(Dialect::Codes) | Kind::Excludes(Dialect::Codes) => {
+            Kind::Includes(Dialect::Codes) => {
                 listed("now leaves out", &scope::lost_codes(self, index), IN_FULL)
+            }
+            Kind::Excludes(Dialect::Codes) => {
+                listed("now turns off", &scope::lost_codes(self, index), IN_FULL)
             }
             Kind::Includes(_) | Kind::Excludes(_) => scope::lost_files(self, index)
                 .map(|(files, limit)| (format!("now leaves out {files}"), limit)),

@@ -167,7 +167,10 @@ impl<'c> Collector<'c> {
             self.coverage_gate(minimum, context);
         } else if !classify::is_chore(words) {
             let is_folder = |word| !self.side.under(&path::join(&context.folder, word)).is_empty();
-            let is_name = |word: &&String| !word.starts_with('-') && !word.contains(' ');
+            // A number is the value of some flag.
+            let is_name = |word: &&String| {
+                !word.starts_with('-') && !word.contains(' ') && word.parse::<u64>().is_err()
+            };
             let named = words.iter().filter(is_name).take(3);
             let named = named.filter(|word| lists("test lint", word) || !is_folder(word));
             let program = named.map(String::as_str).collect::<Vec<_>>().join(" ");

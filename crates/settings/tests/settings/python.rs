@@ -184,3 +184,10 @@ fn a_minimum_of_zero_and_a_negative_maximum_are_no_limits() {
     project(".coveragerc", "[report]\nfail_under = 0").check(&[(Nothing, "fail_under = 0", "")]);
     project(".flake8", "[flake8]\nmax-complexity = 10").check(&[(Policy, "10", "-1")]);
 }
+
+#[test]
+fn an_ignored_code_is_said_to_be_turned_off() {
+    let edited =
+        project("pyproject.toml", PYPROJECT).replace("select =", "ignore = ['F401']\nselect =");
+    assert_eq!(edited.audit().findings[0].message, "ruff: `ignore` now turns off `F401`");
+}

@@ -132,3 +132,12 @@ fn pnpm_is_followed_into_the_scripts_that_an_expression_matches() {
         (Nothing, "pnpm run /^t:/", "pnpm t:a && pnpm t:b"),
     ]);
 }
+
+#[test]
+fn a_flags_number_is_no_part_of_an_unknown_commands_name() {
+    project("Makefile", "test:\n\tgo-13 test -parallel 1\n").check(&[(
+        Nothing,
+        "parallel 1",
+        "parallel 2",
+    )]);
+}
