@@ -28,6 +28,7 @@ pub(super) struct Record {
     /// Its path in the store, with `*` for a number or a digest.
     pub kind: String,
     format: u64,
+    /// Of its content, or of the first item where that is a list.
     keys: BTreeSet<String>,
 }
 
@@ -94,12 +95,10 @@ impl Archive {
     }
 
     fn replace(&mut self, from: &str, to: &str) {
-        let entries = std::mem::take(&mut self.0).into_iter();
-        self.0.extend(
-            entries.map(|(path, (kind, text))| {
-                (path.replace(from, to), (kind, text.replace(from, to)))
-            }),
-        );
+        for (path, (kind, text)) in std::mem::take(&mut self.0) {
+            let text = if text.contains(from) { resealed(text.replace(from, to)) } else { text };
+            self.0.insert(path.replace(from, to), (kind, text));
+        }
     }
 
     /// A store is named after its project's path, and a proposal after its content, which holds that path.
@@ -107,10 +106,7 @@ impl Archive {
         let names = self.0.iter().filter_map(|(path, (_, text))| {
             let (old, source) = match path.rsplit('/').collect::<Vec<_>>()[..] {
                 ["root", store, "trees", ..] => (store, &**text),
-                [file, "proposals", ..] => (
-                    file.strip_suffix(".json")?,
-                    text.split_once("\"content\":")?.1.strip_suffix('}')?,
-                ),
+                [file, "proposals", ..] => (file.strip_suffix(".json")?, content_of(text)?),
                 _ => return None,
             };
             Some((old.to_owned(), digest([source])[..old.len()].to_owned()))
@@ -171,11 +167,24 @@ impl Archive {
             let record: Value = serde_json::from_str(text).unwrap();
             let format =
                 record["format"].as_u64().unwrap_or_else(|| panic!("{path} has no format number"));
-            let keys =
-                record["content"].as_object().into_iter().flatten().map(|(key, _)| key.clone());
+            let shape = record["content"].get(0).unwrap_or(&record["content"]);
+            let keys = shape.as_object().into_iter().flatten().map(|(key, _)| key.clone());
             Some(Record { kind, format, keys: keys.collect() })
         });
         records.collect()
+    }
+}
+
+fn content_of(record: &str) -> Option<&str> {
+    record.strip_prefix("{\"format\":")?.split_once("\"content\":")?.1.strip_suffix('}')
+}
+
+/// A record's digest has to follow the paths in its content.
+fn resealed(text: String) -> String {
+    let record: Value = serde_json::from_str(&text).unwrap_or_default();
+    match (record["digest"].as_str(), content_of(&text)) {
+        (Some(old), Some(content)) => text.replacen(old, &digest([content]), 1),
+        _ => text,
     }
 }
 

@@ -114,6 +114,19 @@ const TDD: Sample = Sample {
     },
 };
 
+const ROLLED_BACK: Sample = Sample {
+    name: "flow-tdd-rolled-back",
+    make: |project| {
+        let project = (TDD.make)(project);
+        project.write("tests/tip", "");
+        answer(&project, &["{}"]).ends("waiting");
+        project
+    },
+    reopen: |project| {
+        resumed(&project, &tipping(), &["implementer", "refactorer"]).says("Iterations: 2");
+    },
+};
+
 const BUILD: Sample = Sample {
     name: "flow-build",
     make: |project| {
@@ -200,6 +213,11 @@ fn refine_resumes_between_its_questions() {
 #[test]
 fn tdd_resumes_between_red_and_green() {
     TDD.holds();
+}
+
+#[test]
+fn tdd_resumes_after_a_rollback() {
+    ROLLED_BACK.holds();
 }
 
 #[test]

@@ -88,29 +88,32 @@ fn shop(project: Project) -> Project {
     project
 }
 
-/// Each file that writes into the store, with the kinds of record that it writes.
-const WRITERS: [(&str, &str); 17] = [
-    ("engine/src/conversation/memory.rs", "state/conversations/*"),
-    ("engine/src/dossier/history.rs", "state/history"),
-    ("engine/src/measure/red_proof.rs", "results/*"),
-    ("engine/src/measure/results.rs", "results/*"),
-    ("engine/src/memo.rs", "results/*"),
-    ("engine/src/person.rs", "state/acceptances state/escalations"),
-    ("engine/src/record.rs", "runs/*/run runs/*/particulars"),
-    ("engine/src/survey/table.rs", "state/vcs"),
-    ("engine/src/task/mod.rs", "state/task-*"),
-    ("flows/src/pr/earlier.rs", "state/feature-*"),
-    ("flows/src/run/saved.rs", "flows/*/run"),
+/// Each module that writes into the store, with the kinds of record that it writes.
+const WRITERS: [(&str, &str); 20] = [
+    ("engine/src/conversation/memory", "state/conversations/*"),
+    ("engine/src/dossier/history", "state/history"),
+    ("engine/src/measure/flakes", "results/*"),
+    ("engine/src/measure/red_proof", "results/*"),
+    ("engine/src/measure/results", "results/*"),
+    ("engine/src/meddling", "results/touched-by-steps"),
+    ("engine/src/memo", "results/*"),
+    ("engine/src/person", "state/acceptances state/escalations"),
+    ("engine/src/record", "runs/*/run runs/*/particulars"),
+    ("engine/src/survey/table", "state/vcs"),
+    ("engine/src/task", "state/task-*"),
+    ("flows/src/desk", "checkpoints/rolling-back"),
+    ("flows/src/pr/earlier", "state/feature-*"),
+    ("flows/src/run/saved", "flows/*/run"),
     (
-        "learn/src/records.rs",
+        "learn/src/records",
         "learn/proposals/* learn/declined-skills/* learn/declined-changes/* learn/questions/* \
          learn/unguided/* learn/scheduled/* learn/overheard/*",
     ),
-    ("system/src/checkpoint/copy.rs", "checkpoints/copy"),
-    ("system/src/checkpoint/mod.rs", "checkpoints/*"),
-    ("system/src/lock.rs", "state/owner"),
-    ("system/src/outputs.rs", "state/outputs"),
-    ("system/src/vcs/archive.rs", "revisions/*"),
+    ("system/src/checkpoint/copy", "checkpoints/copy"),
+    ("system/src/checkpoint", "checkpoints/*"),
+    ("system/src/lock", "state/owner"),
+    ("system/src/outputs", "state/outputs"),
+    ("system/src/vcs/archive", "revisions/*"),
 ];
 
 /// The stories notice a new record that they happen to write. This notices a writer that they miss.
@@ -132,7 +135,11 @@ fn all_code_that_writes_records_has_samples_of_them() {
         let code: String = text.split("mod tests {").next().unwrap().split_whitespace().collect();
         code.contains(".write(Shelf::") || code.contains("write_record(")
     };
-    let found: BTreeSet<&str> = sources.lines().filter(writes).map(|path| &path[2..]).collect();
+    let found: BTreeSet<&str> = sources
+        .lines()
+        .filter(writes)
+        .map(|path| path[2..].trim_end_matches(".rs").trim_end_matches("/mod"))
+        .collect();
     let known = BTreeSet::from(WRITERS.map(|(path, _)| path));
     assert_eq!(found, known, "give a new kind of record a sample, and list its writer here");
 }

@@ -61,11 +61,33 @@ const RUNS: Sample = Sample {
         project.sh(&format!("rm -r ../runs ../{STATE}/trees/*/runs/00000001"));
         assert_eq!(project.check().is("STOP", &["test_broke"]).at("/violations/0/id"), id);
         if is_the_samples_version(&old["receipt"]) {
-            // The tests, their second try and the replay.
-            assert!(project.read("../runs").len() <= 3, "the base or the red proof was run again");
+            // The tests, their second try, the replay and the red proof.
+            assert!(project.read("../runs").len() <= 4, "the base was run again");
         }
         let history = project.sh(&format!("cat ../{STATE}/trees/*/state/history.json"));
         assert_eq!((history.matches("PROCEED").count(), history.matches("STOP").count()), (1, 2));
+    },
+};
+
+const SPARED_RUNS: Sample = Sample {
+    name: "spared-runs",
+    make: |project| {
+        let project = shop(project);
+        project.append("run.sh", "touch src/tax\n");
+        project.commit();
+        project.sh("printf 6 | tee src/fee src/tip tests/tip > tests/fee; echo TIP = 6 > tip.py");
+        project.json("check").is("REVIEW", &["behaviour_changed"]);
+        project
+    },
+    reopen: |project| {
+        project.sh("\"$TRUEGREEN\" report -o json=../old.json; rm ../runs");
+        let old: Value = serde_json::from_str(&project.read("../old.json")).unwrap();
+        let ran = project.check().is("REVIEW", &["behaviour_changed"]);
+        assert_eq!(ran.json["violations"][0]["id"], old["violations"][0]["id"]);
+        if is_the_samples_version(&old["receipt"]) {
+            // No second try of the replay's failure or of a step that touches a file, and no red proof.
+            assert_eq!(project.read("../runs").len(), 2);
+        }
     },
 };
 
@@ -197,6 +219,11 @@ const LEARN: Sample = Sample {
 #[test]
 fn runs_keep_their_findings_diff_history_and_base() {
     RUNS.holds();
+}
+
+#[test]
+fn what_spares_a_run_still_does() {
+    SPARED_RUNS.holds();
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Runs the manual's commands. A comment before each `sh` or `console` block says how:
 //!
-//! - `<!-- run: SCENE -->` runs it in a project of `testdata/manual/scenes.sh`, and `run: on` in the last block's.
+//! - `<!-- run: SCENE -->` runs it in a project of `testdata/manual/scenes.sh`.
 //! - `<!-- run: SCENE, exits 0 1 -->` gives each command's exit code, where they are not all 0.
 //! - `<!-- not run: REASON -->` says why it cannot be.
 //!
@@ -132,14 +132,13 @@ fn scene(name: &str) -> Option<(Project, Option<FakeGitHub>)> {
 }
 
 fn faults_of(file: &Path) -> Vec<String> {
-    let (mut faults, mut stage) = (Vec::new(), None);
+    let mut faults = Vec::new();
     for block in blocks(file) {
         if let Some(how) = block.marker.strip_prefix("run: ").filter(|_| block.is_shell()) {
             let (name, exits) = how.split_once(", exits ").unwrap_or((how, ""));
-            if name != "on" {
-                stage = scene(name);
-            }
-            faults.extend(stage.iter().flat_map(|(project, _)| block.faults_in(project, exits)));
+            faults.extend(
+                scene(name).iter().flat_map(|(project, _)| block.faults_in(project, exits)),
+            );
         }
     }
     faults.iter().map(|fault| format!("{}: {fault}", file.display())).collect()
