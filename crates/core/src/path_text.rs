@@ -1,6 +1,6 @@
 //! Paths as strings, without losing those that are not UTF-8.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 /// A byte that is not UTF-8 is kept as this private-use code point plus its value.
 const ESCAPES: u32 = 0x10_FF00;
@@ -32,9 +32,10 @@ pub fn raw_byte(character: char) -> Option<u8> {
     u8::try_from(u32::from(character).checked_sub(ESCAPES)?).ok().filter(|byte| !byte.is_ascii())
 }
 
-/// A step gets its bytes back, in variables and quoted words.
+/// With forward slashes on every system. A step gets its bytes back, in variables and quoted words.
 pub fn of(path: &Path) -> String {
-    from_bytes(path.as_os_str().as_encoded_bytes())
+    let text = from_bytes(path.as_os_str().as_encoded_bytes());
+    if MAIN_SEPARATOR == '/' { text } else { text.replace(MAIN_SEPARATOR, "/") }
 }
 
 #[cfg(test)]

@@ -19,6 +19,12 @@ pub fn extension(path: &str) -> &str {
     name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
+/// The path in a `file://` URL, still encoded. The slash before a Windows drive is no part of it.
+pub fn in_url(url: &str) -> Option<&str> {
+    let path = url.strip_prefix("file://")?;
+    Some(if matches!(path.as_bytes(), [b'/', _, b':', b'/', ..]) { &path[1..] } else { path })
+}
+
 /// A glob over paths, in which only `**` crosses a slash.
 pub fn glob(text: &str) -> Result<Glob, globset::Error> {
     GlobBuilder::new(text).literal_separator(true).build()
@@ -39,6 +45,13 @@ pub fn join(folder: &str, relative: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_url_gives_its_path_on_any_system() {
+        assert_eq!(super::in_url("file:///shop/a.js"), Some("/shop/a.js"));
+        assert_eq!(super::in_url("file:///C:/shop/a.js"), Some("C:/shop/a.js"));
+        assert_eq!(super::in_url("node:fs"), None);
+    }
+
     #[test]
     fn joining_resolves_dots_and_keeps_a_way_out() {
         for (folder, relative, joined) in

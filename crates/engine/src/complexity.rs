@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use truegreen_core::facts::Role;
 use truegreen_core::touched::{Outline, RankedFunction, Ranking};
-use truegreen_core::{NotMeasured, decode};
+use truegreen_core::{NotMeasured, decode, path_text};
 use truegreen_syntax::{functions, role};
 
 use crate::survey::MOST_SOURCE_BYTES;
@@ -138,5 +138,5 @@ fn read(file: &Path) -> std::result::Result<String, String> {
 fn shown(folder: &Path, file: &Path) -> String {
     let parts = file.strip_prefix(folder).unwrap_or(file).components();
     let path: PathBuf = parts.filter(|part| *part != Component::CurDir).collect();
-    path.to_string_lossy().into_owned()
+    path_text::of(&path)
 }

@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use truegreen_core::{decode, digest};
+use truegreen_core::{decode, digest, path_text};
 
 pub(crate) const MOST_BYTES: u64 = 4 << 20;
 const MOST_ENTRIES: usize = 1000;
@@ -27,7 +27,7 @@ pub(crate) fn entries(folder: &Path) -> io::Result<Vec<(String, Metadata)>> {
             } else if metadata.is_dir() {
                 unvisited.push(path);
             } else {
-                found.push((path.to_string_lossy().into_owned(), metadata));
+                found.push((path_text::of(&path), metadata));
             }
         }
     }

@@ -1,8 +1,6 @@
 //! What is kept between commands and hooks, in the state folder. A file each.
 
 use std::collections::HashSet;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use truegreen_core::digest;
 use truegreen_secrets::Proof;
+use truegreen_system::platform::{locks, modes};
 use truegreen_system::{Store, main_checkout, remove_tree};
 
 use crate::{Action, Kind, Proposal, Result, Scope};
@@ -70,8 +69,8 @@ impl Records {
 
     /// Waits for any other approval to end, and holds the next one back until it is dropped.
     pub(crate) fn lock(&self) -> Result<std::fs::File> {
-        let folder = fs_err::File::open(&self.0)?.into_file();
-        folder.lock()?;
+        let folder = locks::for_folder(&self.0)?;
+        locks::take(&folder)?;
         Ok(folder)
     }
 
@@ -217,8 +216,7 @@ impl Records {
     fn write(&self, drawer: Drawer, name: &str, content: &impl Serialize) -> Result<()> {
         // Listing a drawer is what prunes it.
         self.files(drawer);
-        let made =
-            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(self.0.join(drawer.0));
+        let made = modes::private_folders().recursive(true).create(self.0.join(drawer.0));
         let written = made
             .map_err(Into::into)
             .and_then(|()| Store::write_record(&self.file(drawer, name), content));
@@ -235,7 +233,7 @@ fn age_within(file: &Path, Drawer(_, lifetime): Drawer) -> Option<Duration> {
 }
 
 fn scheduled(root: &Path, message: &str) -> String {
-    digest([root.as_os_str().as_bytes(), message.trim().as_bytes()])
+    digest([root.as_os_str().as_encoded_bytes(), message.trim().as_bytes()])
 }
 
 /// Enough of a digest to know a value again, and too little to stand for it.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use truegreen_core::plain;
+use truegreen_system::platform::links;
 use truegreen_system::real_path;
 use truegreen_system::whole_file::{self, Unfinished};
 
@@ -144,7 +145,7 @@ fn link(entry: &Path, folder: &Path) -> io::Result<()> {
     fs_err::create_dir_all(shelf)?;
     let shared = shelf.iter().zip(folder).take_while(|(a, b)| a == b).count();
     let up = shelf.iter().skip(shared).map(|_| "..".as_ref());
-    fs_err::os::unix::fs::symlink(up.chain(folder.iter().skip(shared)).collect::<PathBuf>(), entry)
+    links::create(up.chain(folder.iter().skip(shared)).collect::<PathBuf>(), entry)
 }
 
 /// Every new text is on the disk before the first file is replaced, and the main file goes last.

@@ -29,6 +29,8 @@ pub struct Site<'a> {
     pub out: &'a Path,
     /// A folder for this tier and kind of tree, which outlives the run.
     pub cache: &'a Path,
+    /// Tells when a file was last written or moved, whatever its date says.
+    pub placed: fn(&Path, &std::fs::Metadata) -> std::time::SystemTime,
 }
 
 impl Site<'_> {

@@ -1,11 +1,11 @@
 //! What is kept of each conversation between one hook and the next.
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use truegreen_core::digest;
+use truegreen_system::platform::locks;
 use truegreen_system::{Shelf, Store};
 
 use super::decision::Tally;
@@ -66,9 +66,9 @@ impl Memory {
         edit: impl FnOnce(&mut Self) -> T,
     ) -> Result<T> {
         fs_err::create_dir_all(folder(store))?;
-        let lock = File::open(folder(store))?;
+        let lock = locks::for_folder(&folder(store))?;
         // Network file systems cannot lock a folder.
-        _ = lock.lock();
+        _ = locks::take(&lock);
         let mut memory = Self::find(store, id).unwrap_or_default();
         let result = edit(&mut memory);
         memory.saved_at = Timestamp::now();

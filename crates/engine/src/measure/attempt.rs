@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use truegreen_core::{Ending, Files, StepKind, StepRun, TestResult, complaints, digest, excerpt};
 use truegreen_syntax::trace_go;
+use truegreen_system::platform::inodes;
 use truegreen_system::process::{self, Job};
 use truegreen_system::{Scratch, Shelf, os_path, remove_tree};
 use truegreen_toolchains::{self as toolchains, Invocation, Site, ToolStep, Tracing};
@@ -70,6 +71,7 @@ impl<'a> Attempt<'a> {
             tier_root: &self.tier.root,
             out: &self.out,
             cache: &self.cache,
+            placed: inodes::changed,
         }
     }
 

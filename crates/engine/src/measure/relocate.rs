@@ -3,48 +3,51 @@
 //! What comes out holds no path of this machine, so that results compare across trees and runs.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
-use truegreen_core::{Location, Report, path_text};
+use truegreen_core::paths::in_url;
+use truegreen_core::{Location, Report, TestResult, path_text};
 use truegreen_system::os_path;
+use truegreen_system::platform::names::{self, LIST_SEPARATOR};
+use truegreen_system::platform::user;
 use truegreen_toolchains::{Invocation, Site};
 
 pub(super) struct Relocation<'a> {
     site: &'a Site<'a>,
+    roots: Vec<Roots>,
+}
+
+/// The working tree and the step's tree, in one way of writing paths.
+struct Roots {
     project: String,
     tree: String,
 }
 
 impl<'a> Relocation<'a> {
     pub(super) fn new(site: &'a Site<'a>) -> Self {
-        Self { site, project: path_text::of(site.project), tree: path_text::of(site.tree) }
+        let both = names::spellings(site.project).into_iter().zip(names::spellings(site.tree));
+        Self { site, roots: both.map(|(project, tree)| Roots { project, tree }).collect() }
     }
 
     /// Points a command's paths into the working tree at the scratch tree.
     pub(super) fn line_into_tree(&self, line: &str) -> String {
-        if self.tree == self.project {
+        if self.site.tree == self.site.project {
             return line.to_owned();
         }
+        self.roots.iter().fold(line.to_owned(), |line, roots| self.turned(&line, roots))
+    }
+
+    fn turned(&self, line: &str, Roots { project, tree }: &Roots) -> String {
         let mut turned = String::new();
         let mut rest = line;
-        while let Some((before, after)) = rest.split_once(&self.project) {
+        while let Some((before, after)) = rest.split_once(project) {
             let continues = |c: char| c.is_alphanumeric() || "._-".contains(c);
             let is_whole = !before.ends_with(continues) && !after.starts_with(continues);
+            let inside = after.split([LIST_SEPARATOR, ' ', '\'', '"']).next().unwrap_or_default();
             // An environment in the project, and our own state if it is there, are shared.
-            let path = format!(
-                "{}{}",
-                self.project,
-                after.split([':', ' ', '\'', '"']).next().unwrap_or_default()
-            );
-            turned.extend([
-                before,
-                if is_whole && !self.is_shared(Path::new(&path)) {
-                    &self.tree
-                } else {
-                    &self.project
-                },
-            ]);
+            let is_own = is_whole && !self.is_shared(Path::new(&format!("{project}{inside}")));
+            turned.extend([before, if is_own { tree } else { project }]);
             rest = after;
         }
         turned + rest
@@ -58,11 +61,11 @@ impl<'a> Relocation<'a> {
     /// The variables to set: the invocation's own, and inherited ones that name the working tree.
     pub(super) fn environment(&self, invocation: &Invocation) -> Vec<(String, String)> {
         let mut variables: BTreeMap<String, String> = BTreeMap::new();
-        if self.tree != self.project {
-            let inherited = std::env::vars_os()
+        if self.site.tree != self.site.project {
+            let inherited = user::variables()
                 .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-            let naming =
-                inherited.filter(|(name, value)| value.contains(&self.project) && name != "PWD");
+            let is_named = |value: &str| self.roots.iter().any(|it| value.contains(&it.project));
+            let naming = inherited.filter(|(name, value)| is_named(value) && name != "PWD");
             variables.extend(naming.map(|(name, value)| (name, self.line_into_tree(&value))));
         }
         for (name, folder) in invocation.search_paths.iter().rev() {
@@ -70,7 +73,7 @@ impl<'a> Relocation<'a> {
             let rest = variables.remove(*name).or_else(|| crate::variable(name));
             variables.insert(
                 (*name).to_owned(),
-                rest.map_or(folder.clone(), |rest| format!("{folder}:{rest}")),
+                rest.map_or(folder.clone(), |rest| format!("{folder}{LIST_SEPARATOR}{rest}")),
             );
         }
         variables.extend(invocation.env.iter().cloned());
@@ -79,14 +82,17 @@ impl<'a> Relocation<'a> {
     }
 
     pub(super) fn text(&self, text: &str) -> String {
-        let mut text = text.replace(&path_text::of(self.site.out), "$TRUEGREEN_OUT");
-        text = text.replace(&format!("{}/", path_text::of(self.site.cache)), "");
-        for root in [&self.tree, &self.project] {
-            if text.contains(root.as_str()) {
-                text = text
-                    .replace(&format!("file://{root}/"), "")
-                    .replace(&format!("{root}/"), "")
-                    .replace(root.as_str(), ".");
+        let mut text = text.to_owned();
+        for out in names::spellings(self.site.out) {
+            text = text.replace(&out, "$TRUEGREEN_OUT");
+        }
+        for cache in names::spellings(self.site.cache) {
+            text = without_folder(&text, &cache);
+        }
+        for root in self.roots.iter().flat_map(|it| [&it.tree, &it.project]) {
+            if text.contains(root) {
+                let url = format!("file:///{}/", root.trim_start_matches('/'));
+                text = without_folder(&text.replace(&url, ""), root).replace(root, ".");
             }
         }
         text
@@ -94,7 +100,7 @@ impl<'a> Relocation<'a> {
 
     fn location(&self, location: &mut Location) {
         // SARIF gives a URI.
-        let path = match location.path.strip_prefix("file://") {
+        let path = match in_url(&location.path) {
             Some(encoded) => path_text::from_bytes(&Vec::from_iter(percent_decode_str(encoded))),
             None => location.path.clone(),
         };
@@ -115,8 +121,11 @@ impl<'a> Relocation<'a> {
     pub(super) fn apply(&self, report: &mut Report) {
         let tier = format!("{}/", path_text::of(&os_path(self.site.tree, self.site.tier_root)));
         for test in &mut report.tests {
+            if MAIN_SEPARATOR != '/' && Path::new(&test.suite).starts_with(self.site.tree) {
+                slash_suite(test);
+            }
             for name in [&mut test.id, &mut test.suite].into_iter().chain(&mut test.names) {
-                if name.contains(&self.tree) {
+                if self.roots.iter().any(|it| name.contains(&it.tree)) {
                     *name = self.text(&name.replace(&tier, ""));
                 }
             }
@@ -143,6 +152,24 @@ impl<'a> Relocation<'a> {
         }
         report.trouble.iter_mut().for_each(|trouble| *trouble = self.text(trouble));
     }
+}
+
+/// With each path under `folder` made relative to it.
+fn without_folder(text: &str, folder: &str) -> String {
+    let relative = text.replace(&format!("{folder}/"), "");
+    match MAIN_SEPARATOR {
+        '/' => relative,
+        native => relative.replace(&format!("{folder}{native}"), ""),
+    }
+}
+
+/// So that a test has one id on every system. A backslash in its own name stays.
+fn slash_suite(test: &mut TestResult) {
+    let slashed = path_text::of(Path::new(&test.suite));
+    for name in [&mut test.id].into_iter().chain(&mut test.names) {
+        *name = name.replacen(&test.suite, &slashed, 1);
+    }
+    test.suite = slashed;
 }
 
 /// Tests that share a name are told apart by their order.

@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use truegreen_core::{decode, paths};
+use truegreen_core::{decode, path_text, paths};
 use truegreen_policy::MOST_CONFIG_BYTES;
+use truegreen_system::platform::names;
 
 use super::{FOLDER, Spec, SpecError, name, slug};
 
@@ -120,10 +121,10 @@ fn among(root: &Path, paths: Vec<String>) -> Result<Located, SpecError> {
 /// `path` from the project's root, or absolute if it lies outside.
 fn within(root: &Path, path: &str) -> String {
     let tidy = paths::join("", path);
-    if !path.starts_with('/') && !tidy.starts_with("..") {
+    if !Path::new(path).has_root() && !tidy.starts_with("..") {
         return tidy;
     }
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = |path: &Path| names::canonical(path).unwrap_or_else(|_| path.to_owned());
     let file = real(&root.join(path));
-    file.strip_prefix(real(root)).unwrap_or(&file).to_string_lossy().into_owned()
+    path_text::of(file.strip_prefix(real(root)).unwrap_or(&file))
 }

@@ -1,8 +1,10 @@
 //! Which program the hooks name.
 
-use std::os::unix::fs::PermissionsExt;
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
+use truegreen_core::path_text;
+use truegreen_system::platform::modes;
 use truegreen_system::which;
 
 use super::error::{Error, Result};
@@ -33,14 +35,14 @@ impl Program {
         let state = truegreen_engine::state_home().ok_or(Error::NoHome)?;
         Ok(Self::Copied {
             from: running,
-            to: nameable(std::path::absolute(state)?)?.join("bin").join(NAME),
+            to: nameable(std::path::absolute(state)?)?.join(format!("bin/{NAME}{EXE_SUFFIX}")),
         })
     }
 
     pub(super) fn name(&self) -> String {
         match self {
             Self::OnPath => NAME.to_owned(),
-            Self::Here(path) | Self::Copied { to: path, .. } => path.display().to_string(),
+            Self::Here(path) | Self::Copied { to: path, .. } => path_text::of(path),
         }
     }
 
@@ -67,7 +69,7 @@ impl Program {
         fs_err::create_dir_all(folder)?;
         let copy = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
         fs_err::write(&copy, binary)?;
-        fs_err::set_permissions(&copy, PermissionsExt::from_mode(0o755))?;
+        modes::set(&copy, 0o755)?;
         Ok(copy.persist(to).map_err(|failure| failure.error)?)
     }
 }

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::platform::{landlock, names, shell};
+use crate::platform::{self, names, shell};
 use crate::process::{self, Finished, Job};
 use crate::{Result, which};
 
@@ -140,7 +140,7 @@ impl Sandbox {
         }
         command.envs(&self.variables);
         if self.means == Means::Landlock {
-            landlock::enter(self, &mut command)?;
+            platform::landlock::enter(self, &mut command)?;
         }
         Ok(command)
     }

@@ -145,7 +145,7 @@ fn it_reaches_no_unix_socket_outside_even_under_the_oldest_landlock() {
         if sandbox.means == Means::Landlock {
             let old = || {
                 let mut shell = Command::new("bash");
-                landlock::enter_under(&sandbox, &mut shell, ::landlock::ABI::V3).unwrap();
+                platform::landlock::enter_under(&sandbox, &mut shell, ::landlock::ABI::V3).unwrap();
                 shell
             };
             assert!(succeeds(old(), "perl -MSocket -e 1") && !succeeds(old(), &connect));

@@ -143,7 +143,7 @@ impl Vcs {
                 root: root.to_owned(),
                 ignore_files: &[".gitignore"],
                 ignore: table.ignore.clone(),
-                system: commands.open(Program::new("/bin/sh", root, table.timeout)),
+                system: commands.open(Program::new("sh", root, table.timeout)),
             }),
             (_, None) => named.or(detected).map(of_kind),
         }

@@ -94,7 +94,7 @@ impl MixTest {
         let apps = root.join("_build/test/lib");
         let manifest = |app: String| apps.join(app).join(".mix/compile.elixir");
         let manifests: Vec<_> = layout::listing(&apps).into_iter().map(manifest).collect();
-        !site.is_scratch() && backdated::has_source(&root, &self.sources, &manifests)
+        !site.is_scratch() && backdated::has_source(site, &self.sources, &manifests)
     }
 }
 

@@ -53,9 +53,9 @@ impl Project {
         let folder = quote(&path.to_string_lossy());
         let more =
             is_covered.then(|| format!("-DCMAKE_PROJECT_INCLUDE={}", site.out_file(INSTRUMENTING)));
-        let (mark, root) = (self.mark(site), site.on_disk.join(site.tier_root));
+        let mark = self.mark(site);
         let is_sound = path.join(&mark).exists()
-            && !backdated::has_source(&root, &self.sources, &files_below(&path, ".o"));
+            && !backdated::has_source(site, &self.sources, &files_below(&path, ".o"));
         let clearing = format!("rm -rf {folder} && mkdir -p {folder} && : > {folder}/{mark} && ");
         // Without a number, `make` would start every compiler at once.
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);

@@ -11,12 +11,12 @@ use serde_json::Value;
 use truegreen_core::pattern;
 
 use crate::layout::{Folder, folder_of, join};
+use crate::platform::SYSTEM_NAME;
 use crate::script::{Word, quote};
 
 const FILE: &str = "CMakePresets.json";
 /// Guards against files and presets that lead back to themselves.
 const MOST_DEPTH: usize = 16;
-const HOST: &str = if cfg!(target_os = "macos") { "Darwin" } else { "Linux" };
 /// The names of presets for everyday work, best first.
 const USUAL: [&str; 4] = ["default", "dev", "debug", "test"];
 
@@ -100,7 +100,7 @@ fn usable(files: &[Value], kind: &str) -> Vec<Value> {
     let is_foreign = |preset: &Value| {
         let generator = preset["generator"].as_str().unwrap_or_default();
         ["Visual Studio", "NMake", "MinGW"].iter().any(|name| generator.starts_with(name))
-            || (generator == "Xcode" && HOST != "Darwin")
+            || (generator == "Xcode" && SYSTEM_NAME != "Darwin")
     };
     whole.filter(|preset| holds(&preset["condition"]) && !is_foreign(preset)).collect()
 }
@@ -135,7 +135,7 @@ fn fill_in(own: &mut Value, inherited: &Value) {
 
 /// Only the system's name is filled in, so a preset that asks for a variable is passed over.
 fn holds(condition: &Value) -> bool {
-    let expand = |text: &str| text.replace("${hostSystemName}", HOST);
+    let expand = |text: &str| text.replace("${hostSystemName}", SYSTEM_NAME);
     let text = |key: &str| expand(condition[key].as_str().unwrap_or_default());
     let mut inner = condition["conditions"].as_array().into_iter().flatten();
     let is_listed = || names(&condition["list"]).any(|item| expand(item) == text("string"));
@@ -184,7 +184,7 @@ fn variables(environment: &Value, preset: &str) -> Vec<String> {
         (Some(_), name) => format!("'\"${name}\"'"),
         (None, "sourceDir" | "fileDir") => "'\"$PWD\"'".to_owned(),
         (None, "presetName") => format!("'{}'", quote(preset)),
-        (None, "hostSystemName") => HOST.to_owned(),
+        (None, "hostSystemName") => SYSTEM_NAME.to_owned(),
         (None, "pathListSep") => ":".to_owned(),
         (None, "dollar") => "$".to_owned(),
         _ => found[0].to_owned(),

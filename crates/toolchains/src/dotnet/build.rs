@@ -49,7 +49,7 @@ impl MsBuild {
         let folders = Vec::from_iter(self.projects.iter().map(|it| join(folder_of(it), "obj")));
         let built =
             Vec::from_iter(folders.iter().flat_map(|it| files_below(&root.join(it), ".dll")));
-        let line = match backdated::has_source(&root, &self.sources, &built) {
+        let line = match backdated::has_source(site, &self.sources, &built) {
             true => {
                 let folders = Vec::from_iter(folders.iter().map(|it| quote(&format!("./{it}"))));
                 format!("find {} -name '*.dll' -delete 2>/dev/null\n{line}", folders.join(" "))

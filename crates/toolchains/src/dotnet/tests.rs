@@ -72,7 +72,8 @@ fn case(suite: &str, names: &[&str]) -> TestResult {
 
 fn site(out: &Path) -> Site<'_> {
     let tree = Path::new("/shop");
-    Site { project: tree, tree, on_disk: tree, tier_root: "", out, cache: out }
+    let placed = |_: &Path, found: &std::fs::Metadata| found.modified().unwrap();
+    Site { project: tree, tree, on_disk: tree, tier_root: "", out, cache: out, placed }
 }
 
 /// The line that runs `N.C.Adds` again.

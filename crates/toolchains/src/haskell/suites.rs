@@ -144,7 +144,7 @@ impl Suites {
     fn clearing(&self, site: &Site<'_>, folders: &[PathBuf], quoted: &str) -> String {
         let root = site.on_disk.join(site.tier_root);
         let objects = folders.iter().flat_map(|it| layout::files_below(&root.join(it), ".o"));
-        match backdated::has_source(&root, &self.sources, &Vec::from_iter(objects)) {
+        match backdated::has_source(site, &self.sources, &Vec::from_iter(objects)) {
             true => format!("rm -rf {quoted}; mkdir -p {quoted}"),
             false => format!("mkdir -p {quoted}; find {quoted} -name '*.tix' -delete"),
         }

@@ -11,7 +11,6 @@ mod sources;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use truegreen_core::{Files, NotMeasured, Step, StepKind};
@@ -55,7 +54,7 @@ impl BuildTool {
         let file = holder.on_disk().join(self.wrapper);
         folder.machine.consult(&file);
         // A checkout from Windows or from an archive loses the permission.
-        let lacks_permission = file.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 == 0);
+        let lacks_permission = file.metadata().is_ok_and(|it| !crate::platform::may_run(&it));
         let way = if depth == 0 { "./".to_owned() } else { "../".repeat(depth) };
         Some(format!("{}{way}{}", if lacks_permission { "bash " } else { "" }, self.wrapper))
     }

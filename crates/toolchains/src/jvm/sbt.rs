@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Coverage, Diagnostic, Files, Report, TestResult, pattern};
+use truegreen_core::{Coverage, Diagnostic, Files, Report, TestResult, path_text, pattern};
 
 use super::results::{self, Selector};
 use super::sources::Sources;
@@ -208,5 +208,5 @@ impl Runner for Sbt {
 /// The folder in whose `target` a file lies.
 fn module_of(site: &Site<'_>, file: &Path) -> String {
     let parts = file.strip_prefix(site.on_disk).unwrap_or(file).iter();
-    parts.take_while(|part| *part != "target").collect::<PathBuf>().to_string_lossy().into_owned()
+    path_text::of(&parts.take_while(|part| *part != "target").collect::<PathBuf>())
 }

@@ -23,7 +23,7 @@ pub(super) fn read(site: &Site<'_>, folder: &Path) -> BTreeMap<String, FileCover
 }
 
 fn of_test(site: &Site<'_>, script: &Script) -> Option<(String, FileCoverage)> {
-    let full = percent_decode_str(script.url.strip_prefix("file://")?).decode_utf8().ok()?;
+    let full = percent_decode_str(paths::in_url(&script.url)?).decode_utf8().ok()?;
     let inner = Path::new(&*full).strip_prefix(site.tree.join(site.tier_root)).ok()?.to_str()?;
     (Node.is_test_file(inner) && !inner.contains("node_modules/")).then_some(())?;
     let path = paths::join(site.tier_root, inner);

@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use truegreen_core::path_text;
+
 use crate::Invocation;
 use crate::layout::{Folder, file_stamp, listing, lookup};
+use crate::platform::{VENV_PROGRAMS, VENV_PYTHON};
 use crate::script::quote;
 
 const WHERE_PACKAGES_ARE: &str = "import sys; print(sys.executable, *sys.path[1:], sep='\\n')";
@@ -55,19 +58,19 @@ impl Environment {
             ["python", "python3"].into_iter().find_map(|name| Some((name, machine.which(name)?)));
         let active = machine.var("VIRTUAL_ENV").map(PathBuf::from).filter(|root| is_virtual(root));
         let root = own(folder).or_else(|| poetry(folder).filter(|_| active.is_none())).or(active);
-        let interpreter = root.as_ref().map(|root| root.join("bin/python"));
+        let interpreter = root.as_ref().map(|root| root.join(VENV_PYTHON));
         let is_on_path = |interpreter: &Path| {
             on_path.as_ref().is_some_and(|(_, found)| found.parent() == interpreter.parent())
         };
         let shown = match &interpreter {
             Some(path) if !is_on_path(path) => {
-                quote(&path.strip_prefix(folder.on_disk()).unwrap_or(path).to_string_lossy())
+                quote(&path_text::of(path.strip_prefix(folder.on_disk()).unwrap_or(path)))
             }
             _ => on_path.as_ref().map_or("python3", |(name, _)| name).to_owned(),
         };
         let is_from_uv = root.as_ref().is_some_and(|root| settings_of(root).contains("\nuv = "));
         let is_virtual = root.is_some();
-        let inactive_root = root.filter(|root| !is_on_path(&root.join("bin/python")));
+        let inactive_root = root.filter(|root| !is_on_path(&root.join(VENV_PYTHON)));
         let (interpreter, mut sites) = match interpreter.or(on_path.map(|(_, found)| found)) {
             Some(interpreter) => sites_of(folder, interpreter),
             None => (None, Vec::new()),
@@ -153,7 +156,7 @@ impl Environment {
     pub(super) fn invocation(&self, line: &str) -> Invocation {
         let mut invocation = Invocation::new(line).with_env("PYTHONDONTWRITEBYTECODE", "1");
         if let Some(root) = &self.inactive_root {
-            invocation.search_paths.push(("PATH", root.join("bin")));
+            invocation.search_paths.push(("PATH", root.join(VENV_PROGRAMS)));
             invocation = invocation.with_env("VIRTUAL_ENV", root);
         }
         invocation
@@ -174,7 +177,7 @@ fn settings_of(root: &Path) -> String {
 }
 
 fn is_virtual(root: &Path) -> bool {
-    root.join("pyvenv.cfg").is_file() && root.join("bin/python").exists()
+    root.join("pyvenv.cfg").is_file() && root.join(VENV_PYTHON).exists()
 }
 
 pub(super) fn own(folder: &Folder<'_>) -> Option<PathBuf> {

@@ -148,7 +148,7 @@ impl Ecosystem for Python {
 
 /// Where the project's own environment keeps its programs.
 pub(crate) fn programs_folder(folder: &Folder<'_>) -> Option<std::path::PathBuf> {
-    Some(environment::own(folder)?.join("bin"))
+    Some(environment::own(folder)?.join(crate::platform::VENV_PROGRAMS))
 }
 
 fn has_tox_commands(folder: &Folder<'_>) -> bool {

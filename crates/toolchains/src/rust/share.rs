@@ -144,8 +144,10 @@ fn has_own_runner(folder: &Folder<'_>) -> bool {
     let host = ["UNKNOWN_LINUX_GNU", "UNKNOWN_LINUX_MUSL", "APPLE_DARWIN"].map(|system| {
         format!("CARGO_TARGET_{}_{system}_RUNNER", std::env::consts::ARCH.to_uppercase())
     });
-    host.iter().map(String::as_str).chain(["RUSTDOC", "CARGO_BUILD_TARGET"]).any(|name| machine.var(name).is_some())
+    host.iter()
+        .map(String::as_str)
+        .chain(["RUSTDOC", "CARGO_BUILD_TARGET"])
+        .any(|name| machine.var(name).is_some())
         || settings.any(|text| text.contains("runner") || text.contains("rustdoc ="))
-        // The loader's variables, which test binaries need, do not pass through a shell there.
-        || cfg!(target_os = "macos")
+        || !crate::platform::CAN_WRAP_TESTS
 }

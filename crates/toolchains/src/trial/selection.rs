@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use serde_json::json;
-use truegreen_core::{Scope, TestResult, TestStatus, paths};
+use truegreen_core::{Scope, TestResult, TestStatus, path_text, paths};
 
 use crate::{Site, ToolStep};
 
@@ -63,8 +63,8 @@ impl<'a> Roster<'a> {
     /// No holder stands for a process that runs every test.
     fn held_by(&mut self, holder: &'a str) -> Vec<usize> {
         let Self { step, site, tests, .. } = *self;
-        let inside = Path::new(holder).strip_prefix(site.tree).ok().and_then(Path::to_str);
-        let is_held = |test: &TestResult| match (inside, step.runner.name()) {
+        let inside = Path::new(holder).strip_prefix(site.tree).ok().map(path_text::of);
+        let is_held = |test: &TestResult| match (inside.as_deref(), step.runner.name()) {
             (None, _) => holder.is_empty(),
             (Some(folder), "go test") => {
                 step.runner.may_hold(test, &paths::join(folder, "any.go"), site.tier_root)

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use truegreen_core::path_text;
 use truegreen_core::paths;
 use truegreen_engine::Engine;
 use truegreen_flows::Flow;
@@ -46,12 +47,14 @@ impl Opening for Arguments {
     fn workflow(self, folder: &Path) -> Result<Flow, Failure> {
         let Self { name, spec, title, base, remote, include, exclude, profile, yes } = self;
         let words = Options::from_words(&name.join(" "));
-        let (root, here) =
-            (Engine::open(folder)?.project().root().to_owned(), folder.canonicalize()?);
+        let (root, here) = (
+            Engine::open(folder)?.project().root().to_owned(),
+            truegreen_engine::canonical(folder)?,
+        );
         let from_root = |path: &String| {
-            let whole =
-                PathBuf::from("/").join(paths::join("", &here.join(path).to_string_lossy()));
-            whole.strip_prefix(&root).unwrap_or(&whole).to_string_lossy().into_owned()
+            let tidy = paths::join("", &path_text::of(&here.join(path)));
+            let whole = PathBuf::from("/").join(tidy);
+            path_text::of(whole.strip_prefix(&root).unwrap_or(&whole))
         };
         let spec = spec.or(words.spec);
         let options = Options {

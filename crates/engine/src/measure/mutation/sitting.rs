@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use truegreen_core::mutation::{Bug, Effort, MutantStatus};
 use truegreen_core::{Evidence, NotMeasured, Outcome, StepRun, TestResult, TierEvidence};
+use truegreen_system::platform::CAN_FORK;
 use truegreen_toolchains::ToolStep;
 use truegreen_toolchains::trial::{self, Journal};
 
@@ -170,7 +171,8 @@ impl<'a> Sitting<'a> {
             return none(&format!("step {build} fails in a scratch tree without a mutant"));
         }
         let (attempt, mut invocation) = rig.recording()?;
-        let door = trial::can_fork(step).then(|| Door::open(self.workers())).flatten();
+        let door =
+            (CAN_FORK && trial::can_fork(step)).then(|| Door::open(self.workers())).flatten();
         if trial::can_fork(step) {
             let wired = mutants.iter().map(|mutant| mutant.source.path.as_str());
             let (workers, files) =

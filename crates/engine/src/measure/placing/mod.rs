@@ -8,7 +8,7 @@ use std::path::Path;
 
 use truegreen_core::facts::Role;
 use truegreen_core::paths::{folder, join, name};
-use truegreen_core::{Coverage, Files, Report};
+use truegreen_core::{Coverage, Files, Report, paths};
 use truegreen_syntax::role;
 use truegreen_toolchains::Site;
 
@@ -223,7 +223,7 @@ fn only_best<T, R: Ord>(items: impl Iterator<Item = T>, rank: impl Fn(&T) -> R) 
 }
 
 fn normalised(path: &str) -> String {
-    let path = path.trim_start_matches("file://").replace('\\', "/");
+    let path = paths::in_url(path).unwrap_or(path).replace('\\', "/");
     let lead = if path.starts_with('/') { "/" } else { "" };
     format!("{lead}{}", join("", &path))
 }

@@ -6,7 +6,9 @@ use super::*;
 /// `files` are separated by spaces, and a `go.mod` among them declares `example.com/shop`.
 fn placed(tier_root: &str, files: &str, mut report: Report) -> Report {
     let tree = Path::new("/nowhere/shop");
-    let site = Site { project: tree, tree, on_disk: tree, tier_root, out: tree, cache: tree };
+    let placed = truegreen_system::platform::inodes::changed;
+    let site =
+        Site { project: tree, tree, on_disk: tree, tier_root, out: tree, cache: tree, placed };
     let files: MemoryFiles =
         files.split(' ').map(|path| (path, "module example.com/shop")).collect();
     Placer::new(&site, &files).apply(&mut report);

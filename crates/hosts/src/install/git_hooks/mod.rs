@@ -4,9 +4,9 @@
 //! by a script that has the block.
 
 use std::ops::Range;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use truegreen_system::platform::modes;
 use truegreen_system::{process::ask, real_path};
 
 use super::draft::Draft;
@@ -83,7 +83,7 @@ impl GitHook {
         let runs = self
             .file
             .symlink_metadata()
-            .is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o100 != 0);
+            .is_ok_and(|found| found.is_file() && modes::may_run(&found));
         self.is_husky || (runs && first.is_some_and(|first| first.split(' ').any(is_shell)))
     }
 }

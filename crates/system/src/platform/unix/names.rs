@@ -22,7 +22,7 @@ pub(crate) fn from_bytes(bytes: Vec<u8>) -> PathBuf {
 
 /// Each way in which a command, a variable or a message may write this path.
 pub fn spellings(path: &Path) -> [String; 1] {
-    [path.to_string_lossy().into_owned()]
+    [truegreen_core::path_text::of(path)]
 }
 
 /// The files that a shell tries for a program at `path`, in order.

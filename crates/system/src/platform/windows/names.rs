@@ -21,6 +21,12 @@ pub(crate) fn from_bytes(bytes: Vec<u8>) -> PathBuf {
     String::from_utf8_lossy(&bytes).into_owned().into()
 }
 
+/// With backslashes, as a string of JSON or Python, and with slashes.
+pub fn spellings(path: &Path) -> [String; 3] {
+    let slashed = truegreen_core::path_text::of(path);
+    [slashed.replace('/', r"\"), slashed.replace('/', r"\\"), slashed]
+}
+
 /// The bare name comes last, as npm puts a script that only `sh` can run beside each `.cmd`.
 pub(crate) fn of_program(path: PathBuf) -> impl Iterator<Item = PathBuf> {
     let listed = std::env::var("PATHEXT").unwrap_or_else(|_| ".COM;.EXE;.BAT;.CMD".to_owned());

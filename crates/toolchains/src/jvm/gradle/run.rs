@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use truegreen_core::{Coverage, Diagnostic, Report, TestResult, pattern};
+use truegreen_core::{Coverage, Diagnostic, Report, TestResult, path_text, pattern};
 use truegreen_reports::events;
 
 use crate::jvm::compiler;
@@ -82,7 +82,7 @@ impl Runner for Gradle {
     fn coverage(&self, site: &Site<'_>) -> Coverage {
         let folder = site.out.join(coverage::FOLDER);
         let reports = files_below(&folder, ".xml").into_iter().map(|file| {
-            let path = file.strip_prefix(&folder).unwrap_or(&file).to_string_lossy().into_owned();
+            let path = path_text::of(file.strip_prefix(&folder).unwrap_or(&file));
             (join(site.tier_root, folder_of(&path)), file)
         });
         self.sources.coverage(site, &reports.collect::<Vec<_>>())

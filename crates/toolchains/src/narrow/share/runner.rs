@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use truegreen_core::paths::join;
-use truegreen_core::{Report, TestResult, TestStatus};
+use truegreen_core::{Report, TestResult, TestStatus, path_text};
 
 use super::{Share, Sieve};
 use crate::narrow::restriction::Restriction;
@@ -93,11 +93,11 @@ impl Confined {
 
     /// node:test passes a file whose process ended before loading it.
     fn was_passed_over(&self, site: &Site<'_>, test: &TestResult) -> bool {
-        let path = Path::new(&test.suite).strip_prefix(site.tree).ok().and_then(Path::to_str);
+        let path = Path::new(&test.suite).strip_prefix(site.tree).ok().map(path_text::of);
         self.sieve == Sieve::NodeTest
             && test.names.is_empty()
             && test.status == TestStatus::Passed
-            && path.is_some_and(|path| !self.share.has(path))
+            && path.is_some_and(|path| !self.share.has(&path))
     }
 }
 

@@ -13,8 +13,8 @@ from importlib.util import module_from_spec, spec_from_file_location
 from typing import Any
 
 HERE = os.path.dirname(__file__)
-WORKING = os.environ.get("TRUEGREEN_WORKING_TREE", "")
-SCRATCH = os.environ.get("TRUEGREEN_SCRATCH_TREE", "")
+WORKING = os.environ.get("TRUEGREEN_WORKING_TREE", "").replace("/", os.sep)
+SCRATCH = os.environ.get("TRUEGREEN_SCRATCH_TREE", "").replace("/", os.sep)
 
 
 def turned(path: str) -> str:
