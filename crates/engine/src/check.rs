@@ -153,7 +153,8 @@ impl Engine {
         let (measured, tools) = std::thread::scope(|scope| {
             // Asking tools for their versions takes a while, and no step waits for the answers.
             let tools = scope.spawn(|| tools_stamp(&plan.tiers, &survey.subject, machine));
-            let measured = outset.lab(&reading, &run, progress).measure();
+            let lab = outset.lab(&reading, &run, progress);
+            let measured = crate::meddling::rule_out(survey, || lab.measure());
             (measured, tools.join().expect("stamping does not panic"))
         });
         let Measured { mut evidence, is_valid } = measured?;

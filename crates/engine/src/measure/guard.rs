@@ -7,9 +7,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use truegreen_core::facts::Role;
-use truegreen_core::{Evidence, StepKind, count};
+use truegreen_core::{Evidence, StepKind, count, digest};
 use truegreen_syntax::role;
-use truegreen_system::{Mode, Project, os_path, remove_tree};
+use truegreen_system::{Mode, Project, os_path, remove_tree, whole_file};
 
 use super::Lab;
 use super::tree::Tree;
@@ -37,12 +37,14 @@ struct SideFile {
 }
 
 impl SideFile {
-    /// Returns whether a file of the project's own had to be put back.
-    fn restore(&self, project: &Project) -> bool {
+    /// Returns what a file of the project's own held, if it had to be put back.
+    fn restore(&self, project: &Project) -> Option<Vec<u8>> {
         match &self.original {
             Some(bytes) => {
-                std::fs::read(&self.file).ok().as_ref() != Some(bytes)
-                    && std::fs::write(&self.file, bytes).is_ok()
+                let now = std::fs::read(&self.file).ok();
+                let is_put_back =
+                    now.as_ref() != Some(bytes) && whole_file::replace(&self.file, bytes).is_ok();
+                is_put_back.then(|| now.unwrap_or_default())
             }
             None => {
                 // An interrupted run can no longer ask what is ignored, and takes back all that it made.
@@ -50,7 +52,7 @@ impl SideFile {
                 if self.file.exists() && !is_ignored() {
                     _ = remove_tree(&self.file);
                 }
-                false
+                None
             }
         }
     }
@@ -98,13 +100,7 @@ impl<'a> Guard<'a> {
 
     /// Adds what happened to the tree to the evidence. Returns whether nothing did.
     pub(super) fn finish(self, evidence: &mut Evidence) -> Result<bool> {
-        for side in &self.side_files {
-            if side.restore(self.lab.survey.project) {
-                evidence
-                    .notes
-                    .push(format!("{} was rewritten by a step, and put back as it was", side.path));
-            }
-        }
+        evidence.notes.extend(self.restore_side_files()?);
         let run = self.started..SystemTime::now();
         let dated = self.watched.iter().map(|&path| {
             (
@@ -153,6 +149,22 @@ impl<'a> Guard<'a> {
             }
         }
         Ok(evidence.rewritten.is_empty() && created.is_empty() && undone.is_empty())
+    }
+
+    /// Returns a note for each. What it held is kept, as the user may have written that.
+    fn restore_side_files(&self) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        for side in &self.side_files {
+            let Some(held) = side.restore(self.lab.survey.project) else { continue };
+            let kept = self.lab.folder.join(format!("put-back-{}", &digest([&held])[..8]));
+            fs_err::write(&kept, held)?;
+            notes.push(format!(
+                "{} was rewritten by a step, and put back as it was; what it held is in {}",
+                side.path,
+                kept.display()
+            ));
+        }
+        Ok(notes)
     }
 
     /// The files whose content is not what it was, and those that are new.

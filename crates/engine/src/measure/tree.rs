@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use truegreen_core::{Ending, StepRun, TestResult, outcome};
-use truegreen_system::{Scratch, Snapshot, os_path};
+use truegreen_system::{Scratch, Snapshot, os_path, require_room};
 use truegreen_toolchains::ToolStep;
 
 use super::attempt::Attempt;
@@ -135,6 +135,8 @@ impl<'a> Tree<'a> {
                 break;
             }
         }
+        require_room(self.lab.folder)?;
+        self.scratch.iter().try_for_each(Scratch::require_room)?;
         number_repeats(&mut run.report);
         if let Some(output) = tier.output_of(step).filter(|_| run.exited_cleanly()) {
             run.built = Some(artifacts::size(self, tier, output, started)?);
