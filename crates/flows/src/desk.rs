@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use truegreen_core::decode;
 use truegreen_engine::{Against, CheckOptions, Engine, Examined, Progress};
-use truegreen_system::{Checkpoint, Difference, Project};
+use truegreen_system::{Checkpoint, Difference, Move, Project, Shelf};
 
 use crate::files::MOST_SOURCE_BYTES;
 use crate::prompts::Prompts;
 use crate::transcript::Transcript;
 use crate::{Check, Driver, Result, Site};
+
+/// The record of the checkpoint to which the files are being put back, while they are.
+const ROLLING_BACK: &str = "rolling-back";
 
 /// Whoever is watching a run.
 pub trait Watcher: Sync {
@@ -137,11 +140,25 @@ impl<'a> Desk<'a> {
     pub fn roll_back(&self, checkpoint: &Checkpoint) -> Result<RolledBack> {
         let mut edits = self.project().edits(checkpoint)?;
         edits.iter_mut().for_each(Difference::reverse);
+        let store = self.project().store();
+        store.write(Shelf::Checkpoints, ROLLING_BACK, &Some(checkpoint))?;
         let patch = self.rewrite(&edits)?;
+        store.write(Shelf::Checkpoints, ROLLING_BACK, &None::<Checkpoint>)?;
         if let Some(patch) = &patch {
             self.note(format!("what was rolled back is kept in {}", patch.display()));
         }
         Ok(RolledBack { paths: edits.into_iter().map(|edit| edit.path).collect(), patch })
+    }
+
+    /// Half a rollback would pass for the role's own work, and might be kept.
+    pub(crate) fn finish_rolling_back(&self) -> Result<()> {
+        let begun = self.project().store().read(Shelf::Checkpoints, ROLLING_BACK)?.flatten();
+        if let Some(checkpoint) = begun
+            && matches!(self.project().move_since(&checkpoint)?, None | Some(Move::Staged))
+        {
+            self.roll_back(&checkpoint)?;
+        }
+        Ok(())
     }
 
     /// Makes changes to the working tree, having saved the patch that would take them back.

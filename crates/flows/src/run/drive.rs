@@ -55,6 +55,7 @@ impl<'a, W: Workflow> Run<'a, W> {
     }
 
     pub(super) fn resume(mut self) -> Result<Report> {
+        self.own_desk()?.finish_rolling_back()?;
         if let (Step::Play(part), false) = (&self.saved.step, self.saved.is_callers()) {
             self.clear_up_after(*part.clone())?;
         }

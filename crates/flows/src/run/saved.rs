@@ -117,6 +117,9 @@ pub(super) struct Lock {
 impl Lock {
     pub(super) fn take(store: &Store) -> Result<Self> {
         let path = Self::file(store);
+        if path.is_dir() {
+            truegreen_system::remove_tree(&path)?;
+        }
         let mut file = File::options().create(true).write(true).truncate(false).open(&path)?;
         // Whoever only looks at the lock holds it for a moment.
         for _ in 0..10 {
