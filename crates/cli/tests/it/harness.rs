@@ -222,36 +222,40 @@ impl Project {
 
     /// Runs truegreen on a terminal, pressing a key at each question. Returns all that it showed.
     pub(crate) fn at_terminal(&self, arguments: &str, keys: &str) -> Ran {
-        let size = nix::pty::Winsize { ws_row: 40, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 };
-        let nix::pty::OpenptyResult { master, slave } = nix::pty::openpty(&size, None).unwrap();
-        let mut child = {
-            let mut command = self.truegreen(arguments);
-            command
-                .env("TERM", "xterm")
-                .stdin(slave.try_clone().unwrap())
-                .stdout(slave.try_clone().unwrap());
-            command.stderr(slave).spawn().unwrap()
-        };
-        let (mut terminal, mut shown, mut buffer) =
-            (std::fs::File::from(master), Vec::new(), [0; 4096]);
-        let mut pressed = 0;
-        while let Ok(length @ 1..) = terminal.read(&mut buffer) {
-            shown.extend(&buffer[..length]);
-            if String::from_utf8_lossy(&shown).matches("[y/n]").count() > pressed {
-                // A key that comes before the terminal is switched to single keys would be dropped.
-                let is_raw = || {
-                    !nix::sys::termios::tcgetattr(&terminal)
-                        .unwrap()
-                        .local_flags
-                        .contains(nix::sys::termios::LocalFlags::ICANON)
-                };
-                wait_until(is_raw);
-                terminal.write_all(&keys.as_bytes()[pressed..=pressed]).unwrap();
-                pressed += 1;
-            }
-        }
-        Output { status: child.wait().unwrap(), stdout: shown, stderr: Vec::new() }.into()
+        on_terminal(self.truegreen(arguments), keys)
     }
+}
+
+pub(crate) fn on_terminal(command: Command, keys: &str) -> Ran {
+    let size = nix::pty::Winsize { ws_row: 40, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 };
+    let nix::pty::OpenptyResult { master, slave } = nix::pty::openpty(&size, None).unwrap();
+    let mut child = {
+        let mut command = command;
+        command
+            .env("TERM", "xterm")
+            .stdin(slave.try_clone().unwrap())
+            .stdout(slave.try_clone().unwrap());
+        command.stderr(slave).spawn().unwrap()
+    };
+    let (mut terminal, mut shown, mut buffer) =
+        (std::fs::File::from(master), Vec::new(), [0; 4096]);
+    let mut pressed = 0;
+    while let Ok(length @ 1..) = terminal.read(&mut buffer) {
+        shown.extend(&buffer[..length]);
+        if String::from_utf8_lossy(&shown).matches("[y/n]").count() > pressed {
+            // A key that comes before the terminal is switched to single keys would be dropped.
+            let is_raw = || {
+                !nix::sys::termios::tcgetattr(&terminal)
+                    .unwrap()
+                    .local_flags
+                    .contains(nix::sys::termios::LocalFlags::ICANON)
+            };
+            wait_until(is_raw);
+            terminal.write_all(&keys.as_bytes()[pressed..=pressed]).unwrap();
+            pressed += 1;
+        }
+    }
+    Output { status: child.wait().unwrap(), stdout: shown, stderr: Vec::new() }.into()
 }
 
 #[track_caller]

@@ -17,6 +17,7 @@ mod coverage;
 mod docs;
 mod fake_github;
 mod fast;
+mod faults;
 mod flow;
 mod gate;
 mod github;

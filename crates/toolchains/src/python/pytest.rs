@@ -5,7 +5,7 @@ use truegreen_core::{Report, Step, StepKind, TestResult};
 use super::{Environment, NAME, Python, TestRun, UNDER_COVERAGE};
 use crate::layout::{Folder, file_name, lookup};
 use crate::runner::EVENTS;
-use crate::script::{Call, Word, quote};
+use crate::script::{Call, Word, operand, quote};
 use crate::{Ecosystem, Invocation, Runner, Site, ToolStep};
 
 const SETTINGS_FILES: [&str; 6] =
@@ -146,6 +146,6 @@ impl Runner for Pytest {
     }
 
     fn reproduce(&self, test: &TestResult) -> Option<String> {
-        (!test.suite.is_empty()).then(|| self.narrowed.line(&quote(&test.id)))
+        (!test.suite.is_empty()).then(|| self.narrowed.line(&quote(&operand(&test.id))))
     }
 }
