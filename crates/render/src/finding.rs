@@ -16,11 +16,23 @@ pub fn brief(violation: &Violation) -> Vec<String> {
     lines
 }
 
+/// With its place, unless the message names the file.
+pub(crate) fn in_a_line(violation: &Violation) -> String {
+    let Detail { message, location, .. } = &violation.detail;
+    let place = location.iter().filter(|place| !message.contains(&place.path));
+    let labels = place.fold(violation.id.clone(), |id, place| format!("{id}  {place}"));
+    format!("{}  {}  {}", violation.rule, paint(DIM, inline(&labels)), inline(message))
+}
+
 /// The lines of a violation's evidence that matter most.
 pub(crate) fn evidence(violation: &Violation, most_lines: usize) -> String {
     let evidence = violation.detail.evidence.as_deref().unwrap_or_default();
     // A step's output ends with what matters; a test's message begins with it.
-    let is_log = violation.rule == Rule::NoEvidence || violation.detail.location.is_none();
+    let is_log = match violation.rule {
+        Rule::NoEvidence => true,
+        Rule::TestBroke | Rule::Flaky => false,
+        _ => violation.detail.location.is_none(),
+    };
     let skipped = if is_log { evidence.lines().count().saturating_sub(most_lines) } else { 0 };
     excerpt(&Vec::from_iter(evidence.lines().skip(skipped)).join("\n"), most_lines)
 }
@@ -108,4 +120,29 @@ pub fn explain_rule(rule: Rule) -> String {
         paint(of_severity(severity), rule),
         rule.meaning()
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_finding_in_one_line_names_its_file_once() {
+        for message in ["each of 2 tests is skipped", "a.js > adds is skipped"] {
+            let violation = json!({"id": "1", "rule": "failure_hidden", "severity": "high",
+                                   "message": message, "location": {"path": "a.js", "line": 3}});
+            assert_eq!(in_a_line(&from_value(violation).unwrap()).matches("a.js").count(), 1);
+        }
+    }
+
+    #[test]
+    fn a_tests_message_is_shown_from_its_start_and_a_steps_output_from_its_end() {
+        for (rule, shown) in [("test_broke", "first"), ("step_failed", "last")] {
+            let violation = json!({"id": "1", "rule": rule, "severity": "high", "message": "",
+                                   "evidence": "first\nsecond\nlast"});
+            assert!(evidence(&from_value(violation).unwrap(), 1).starts_with(shown), "{rule}");
+        }
+    }
 }

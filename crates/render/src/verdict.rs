@@ -2,7 +2,7 @@
 
 use truegreen_core::{Decision, Detail, Ledger, Note, Outcome, Rule, TierResult, Verdict, count};
 
-use crate::finding::brief;
+use crate::finding::{brief, in_a_line};
 use crate::style::{
     BOLD, DIM, base_row, gap_row, inline, of_decision, outcome_mark, paint, row, seconds,
 };
@@ -35,14 +35,7 @@ pub fn verdict(verdict: &Verdict) -> String {
     }
     if open.len() > MOST_IN_DETAIL {
         lines.push(String::new());
-        lines.extend(open.iter().take(MOST_LISTED).skip(MOST_IN_DETAIL).map(|violation| {
-            format!(
-                "{}  {}  {}",
-                violation.rule,
-                paint(DIM, &violation.id),
-                inline(&violation.detail.message)
-            )
-        }));
+        lines.extend(open.iter().take(MOST_LISTED).skip(MOST_IN_DETAIL).copied().map(in_a_line));
         lines.extend(
             (open.len() > MOST_LISTED).then(|| more(open.len() - MOST_LISTED, "more finding")),
         );
