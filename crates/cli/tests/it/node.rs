@@ -62,8 +62,11 @@ fn ava_is_driven_in_threads_and_in_processes() {
     runner_is_driven("ava --fail-fast 'test/*.js'", header);
 
     let project = node_project("ava --no-worker-threads", header);
-    project.write("test/new.js", "require('ava')('is new', (t) => t.snapshot(1));");
-    assert_eq!(project.check().is("STOP", &["test_broke"]).json["tests"]["passed"], 2);
+    let stray =
+        "require('ava')('is new', (t) => { Promise.reject(new Error('lost')); t.snapshot(1); });";
+    project.write("test/new.js", stray);
+    let ran = project.check().is("STOP", &["test_broke"]).says("lost");
+    assert_eq!(ran.tests("broke"), ["test/new.js > is new"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ const { emit, describe } = require("./events.cjs");
 
 const PROGRAM = /[\\/](\.bin[\\/]ava|ava[\\/](entrypoints[\\/])?cli\.m?js)$/;
 const OF_THE_FILE = ["hook-failed", "uncaught-exception", "unhandled-rejection", "internal-error"];
+const UNFINISHED = { status: "failed", message: "it never finished: AVA timed out, or its process ended" };
 
 /**
  * @param {any} error As AVA passes it between threads.
@@ -25,33 +26,34 @@ function explain(error) {
  * @param {string} file
  */
 function watch(worker, file) {
-  /** @type {Set<string>} */
-  const unfinished = new Set();
-  let isExplained = false;
-  /** @param {object} fields */
-  const report = (fields) => emit("result", { suite: file, file, ...fields });
-  /** @param {any} error */
-  const failFile = (error) => {
-    isExplained = true;
-    report({ scope: "suite", status: "failed", message: explain(error) });
-  };
+  /** @type {Map<string, {status: string, line?: number, message?: string} | undefined>} */
+  const results = new Map();
+  /** @type {string[]} Errors that belong to no one test. */
+  const strays = [];
   worker.on("message", (message) => {
     const { type, title, err, skip, todo, knownFailing } = message?.ava ?? {};
     if (type === "selected-test" && !skip && !todo) {
-      unfinished.add(title);
+      results.set(title, undefined);
     } else if (["selected-test", "test-passed", "test-failed"].includes(type)) {
-      unfinished.delete(title);
       const status = err ? "failed" : skip || todo || knownFailing ? "skipped" : "passed";
-      report({ names: [title], status, line: err?.source?.line, message: err && explain(err) });
+      results.set(title, { status, line: err?.source?.line, message: err && explain(err) });
     } else if (OF_THE_FILE.includes(type)) {
-      failFile(err);
+      strays.push(explain(err));
     }
   });
-  worker.on("error", failFile);
+  worker.on("error", (error) => strays.push(explain(error)));
   worker.on("exit", () => {
-    const message = "it never finished: AVA timed out, or its process ended";
-    for (const title of isExplained ? [] : unfinished) {
-      report({ names: [title], status: "failed", message });
+    // A test that fails may leave promises behind, which does not mean that its file could not run.
+    const culprit = [...results.values()].find((result) => result?.status === "failed");
+    if (culprit) {
+      culprit.message = [culprit.message, ...strays].join("\n");
+    } else if (strays.length > 0) {
+      emit("result", { suite: file, file, scope: "suite", status: "failed", message: strays.join("\n") });
+    }
+    for (const [title, result] of results) {
+      if (result || culprit || strays.length === 0) {
+        emit("result", { suite: file, file, names: [title], ...(result ?? UNFINISHED) });
+      }
     }
   });
 }
