@@ -31,6 +31,7 @@ impl Run {
             tier_root: "",
             out: &out,
             cache: &out,
+            placed: |_, _| std::time::SystemTime::now(),
         })
     }
 
