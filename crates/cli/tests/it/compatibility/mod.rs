@@ -49,6 +49,7 @@ impl Sample {
         Archive::read(&self.file_in(formats().last().unwrap()))
     }
 
+    #[expect(clippy::print_stdout, reason = "a failure shows which sample it is about")]
     fn holds(&self) {
         let newest = self.file_in(formats().last().unwrap());
         if let Some(program) = std::env::var_os(RECORDER).filter(|_| !newest.exists()) {
