@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 use std::ffi::OsString;
+use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-/// The path without links, in the form that other programs print. Use it in place of std's.
-pub use fs_err::canonicalize as canonical;
-
 /// Stands between the folders of PATH and its like.
 pub const LIST_SEPARATOR: char = ':';
+
+/// The path without links, in the form that other programs print. Use it in place of std's.
+pub fn canonical(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    fs_err::canonicalize(path)
+}
 
 /// With `/` between its parts, as source control writes a path.
 pub fn to_bytes(path: &Path) -> Cow<'_, [u8]> {
