@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use crate::os_path;
+use crate::paths::{contents, folders_above};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ToolFolder {
@@ -24,7 +25,7 @@ fn is_msbuild_output(bin: &Path) -> bool {
 }
 
 fn has_restored_projects(obj: &Path) -> bool {
-    let mut projects = obj.read_dir().into_iter().flatten().flatten();
+    let mut projects = contents(obj);
     projects.any(|project| project.path().join(NUGET_ASSETS).exists())
 }
 
@@ -72,8 +73,8 @@ pub(crate) fn set_tool_folders_aside(root: &Path, paths: &mut Vec<String>) -> BT
     let mut known: HashMap<String, bool> = HashMap::new();
     let mut aside = BTreeSet::new();
     paths.retain(|path| {
-        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        let mut candidates = folders.chain(path.ends_with("node_modules").then_some(path.as_str()));
+        let mut candidates =
+            folders_above(path).chain(path.ends_with("node_modules").then_some(path.as_str()));
         let found = candidates.find(|folder| {
             *known
                 .entry((*folder).to_owned())

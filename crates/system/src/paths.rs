@@ -1,12 +1,15 @@
 //! Paths on the disk: finding, following, sizing and removing what is there.
 
 use std::ffi::OsStr;
+use std::fs::DirEntry;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use truegreen_core::path_text::{
     from_bytes as path_from_bytes, to_bytes as path_to_bytes,
 };
+
+use tempfile::TempDir;
 
 use crate::platform::{links, modes, names};
 use crate::{Error, Result};
@@ -18,6 +21,20 @@ pub fn os_path(root: &Path, path: &str) -> PathBuf {
     } else {
         root.join(names::from_bytes(path_to_bytes(path)))
     }
+}
+
+/// The folders that a project path lies in, the outermost first. The root is not among them.
+pub(crate) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}
+
+/// What a folder holds, as far as it can be read.
+pub(crate) fn contents(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    folder.read_dir().into_iter().flatten().flatten()
+}
+
+pub(crate) fn temporary_folder() -> io::Result<TempDir> {
+    TempDir::with_prefix("truegreen-")
 }
 
 /// Where `path` leads, through every link, whether or not anything is there yet.
@@ -88,7 +105,7 @@ pub(crate) fn size_within(path: &Path, most: u64) -> Option<u64> {
     let Ok(found) = path.symlink_metadata() else { return Some(0) };
     let mut size = found.len().max(BLOCK);
     if found.is_dir() {
-        for entry in path.read_dir().into_iter().flatten().flatten() {
+        for entry in contents(path) {
             size += size_within(&entry.path(), most.checked_sub(size)?)?;
         }
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tempfile::TempPath;
 
+use crate::paths::contents;
 use crate::platform::janitor::Janitor;
 use crate::platform::modes;
 use crate::remove_tree;
@@ -103,7 +104,7 @@ impl Drop for Unfinished {
 
 /// Removes what was left when the janitor went too, as with the power or a container.
 fn sweep(folder: &Path) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
+    for entry in contents(folder) {
         let is_ours = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX);
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
         if entry.file_name().to_str().is_some_and(is_ours) && age() > Some(ABANDONED_AFTER) {

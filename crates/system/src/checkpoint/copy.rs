@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::paths::temporary_folder;
 use crate::platform::modes;
 use crate::scratch::private_folder;
 use crate::{Entry, Mode, Project, Result, Shelf, Snapshot, os_path, remove_tree};
@@ -24,7 +25,7 @@ impl Project {
         let present = working.entries.iter().filter(|(path, _)| !working.sparse.contains(*path));
         let entries: Vec<(&str, &Entry)> =
             present.map(|(path, entry)| (path.as_str(), entry)).collect();
-        let holder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
+        let holder = temporary_folder()?;
         self.export(&entries, &working, &folder, &holder.path().join("index"))?;
         for (path, entry) in entries {
             let access = match entry.mode {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use crate::paths::temporary_folder;
 use crate::{Entry, Mode, Project, Result, Snapshot, link_target, os_path};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,7 +65,7 @@ pub(super) fn between(
         .keys()
         .filter_map(|path| Some((path.as_str(), then.entries.get(path).filter(is_file)?)))
         .collect();
-    let holder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
+    let holder = temporary_folder()?;
     let checkout = holder.path().join("tree");
     if !old.is_empty() {
         project.export(&old, &Snapshot::default(), &checkout, &holder.path().join("index"))?;

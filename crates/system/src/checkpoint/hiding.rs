@@ -9,6 +9,7 @@ use truegreen_core::paths::{folder, name};
 
 use super::{Checkpoint, Record};
 use crate::folders::set_tool_folders_aside;
+use crate::paths::folders_above;
 use crate::{Entry, Mode, Project, Result, Snapshot, os_path, whole_file};
 
 const MOST_BYTES: u64 = 4 << 20;
@@ -64,10 +65,6 @@ impl IgnoreRules {
             folders_above(path).any(|above| is_listed(above, true)) || is_listed(path, false)
         }
     }
-}
-
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(end, _)| &path[..end])
 }
 
 fn text_of(file: Option<PathBuf>) -> String {

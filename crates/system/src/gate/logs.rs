@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{Commons, UserLock, private_folder};
+use crate::paths::contents;
 use crate::platform::modes;
 use crate::remove_tree;
 
@@ -72,7 +73,7 @@ impl RunLog<'_> {
     /// The runs that this one may remove, oldest first.
     fn others(&self) -> Vec<PathBuf> {
         let Some(runs) = self.lock.and(self.folder.parent()) else { return Vec::new() };
-        let entries = runs.read_dir().into_iter().flatten().flatten();
+        let entries = contents(runs);
         let named = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_run_name));
         let mut others: Vec<PathBuf> = named.map(|entry| entry.path()).collect();
         others.retain(|run| *run != self.folder);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::export::index_listing;
 use super::{Git, succeed};
-use crate::paths::path_to_bytes;
+use crate::paths::{path_to_bytes, temporary_folder};
 use crate::platform::inodes;
 use crate::{Entry, Error, Result, process};
 
@@ -57,7 +57,7 @@ impl Git {
     }
 
     fn commit_in_a_copy(&self, files: &Files, message: &str) -> Result<()> {
-        let folder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
+        let folder = temporary_folder()?;
         let index = folder.path().join("index");
         // A copy keeps what a sparse checkout has marked, without which hooks would see deletions.
         let original = self.own_file("index")?;

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::committing::with_hooks;
 use super::{Git, records};
+use crate::paths::temporary_folder;
 use crate::platform::modes;
 use crate::{Entry, Error, Mode, Result};
 
@@ -99,7 +100,7 @@ impl Git {
             done => return done,
         }
         // The token is in no URL, argument or environment.
-        let folder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
+        let folder = temporary_folder()?;
         let path = folder.path().join("login");
         let mut channel = modes::private_channel(&path)?;
         write!(channel, "username=x-access-token\npassword={}\n", login.token)?;

@@ -20,12 +20,7 @@ pub fn take_charge() -> io::Result<()> {
     // `nohup` asks for a hang-up to stay ignored.
     let hang_up = Some(HUP).filter(|&signal| !signals::is_ignored(signal));
     let caught = signals::catch([INT, TERM, QUIT].into_iter().chain(hang_up).collect())?;
-    std::thread::spawn(move || {
-        for signal in caught {
-            _ = FIRST.compare_exchange(0, signal, Ordering::SeqCst, Ordering::SeqCst);
-            RECEIVED.fetch_add(1, Ordering::SeqCst);
-        }
-    });
+    std::thread::spawn(move || caught.for_each(note));
     orphans::adopt();
     Ok(())
 }
@@ -37,7 +32,11 @@ pub fn catch_signals() -> io::Result<impl Iterator<Item = i32> + Send> {
 
 /// Ends this process's runs as SIGTERM would.
 pub fn interrupt() {
-    _ = FIRST.compare_exchange(0, TERM, Ordering::SeqCst, Ordering::SeqCst);
+    note(TERM);
+}
+
+fn note(signal: i32) {
+    _ = FIRST.compare_exchange(0, signal, Ordering::SeqCst, Ordering::SeqCst);
     RECEIVED.fetch_add(1, Ordering::SeqCst);
 }
 

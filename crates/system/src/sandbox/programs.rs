@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use crate::paths::contents;
 use crate::platform::modes;
 use crate::platform::names::canonical;
 
@@ -44,7 +45,7 @@ pub(super) fn folders(search_path: &OsStr, home: Option<&Path>) -> BTreeSet<Path
 
 /// Where the links in a folder of programs lead, as from a virtual environment to its interpreter.
 fn linked_bins(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let links = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let links = contents(folder).map(|entry| entry.path());
     let targets = links.filter(|path| path.is_symlink()).flat_map(|link| {
         [link.read_link().ok().filter(|next| next.is_absolute()), canonical(&link).ok()]
     });
@@ -54,7 +55,7 @@ fn linked_bins(folder: &Path) -> impl Iterator<Item = PathBuf> {
 /// What not every user may read, under `folder`.
 pub(super) fn private_files(folder: &Path) -> Vec<PathBuf> {
     let mut private = Vec::new();
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
+    for entry in contents(folder) {
         match entry.metadata() {
             Ok(found) if found.is_symlink() => {}
             Ok(found) if modes::of(&found) & 0o004 == 0 => private.push(entry.path()),

@@ -2,13 +2,14 @@
 //! files, installed packages.
 
 use std::collections::HashSet;
+use std::fs::Metadata;
 use std::path::Path;
 
 use truegreen_core::paths::and_above;
 
 use super::{Scratch, packages};
 use crate::folders::{NUGET_ASSETS, ToolFolder, tool_folder};
-use crate::paths::{path_from_bytes, size_within};
+use crate::paths::{contents, path_from_bytes, size_within};
 use crate::platform::{inodes, links, names};
 use crate::vcs::is_history;
 use crate::{Project, Result, Snapshot, os_path};
@@ -21,7 +22,7 @@ const OUTPUTS: [&str; 6] = ["coverage", "htmlcov", ".turbo", ".parcel-cache", ".
 
 /// Of all that .NET builds, only its lists of packages serve another tree, as for `--no-restore`.
 fn copy_restored_packages(obj: &Path, place: &Path) -> Result<()> {
-    let inner = obj.read_dir().into_iter().flatten().flatten();
+    let inner = contents(obj);
     for file in inner.filter(|file| obj.join(NUGET_ASSETS).exists() && file.path().is_file()) {
         fs_err::create_dir_all(place)?;
         fs_err::copy(file.path(), place.join(file.file_name()))?;
@@ -38,6 +39,17 @@ fn is_unsafe_history(original: &Path) -> bool {
                 && is_history(name)
                 && size_within(original, MOST_COPIED_BYTES).is_none()
     })
+}
+
+/// What becomes of one ignored file or folder.
+enum Treatment {
+    LeaveOut,
+    RestoredPackages,
+    Mirror,
+    Link,
+    Share,
+    Enter,
+    Copy,
 }
 
 impl Scratch {
@@ -73,47 +85,60 @@ impl Scratch {
         if existing.as_ref().is_some_and(|there| !(there.is_dir() && found.is_dir())) {
             return Ok(());
         }
-        let is_free = existing.is_none();
-        let is_output = is_top && OUTPUTS.iter().any(|name| original.ends_with(name));
-        let kind = (!found.is_file()).then(|| tool_folder(&original)).flatten();
-        match kind {
-            Some(ToolFolder::Cache) if is_free => copy_restored_packages(&original, &place)?,
-            Some(ToolFolder::Cache) => {}
-            _ if is_top && is_unsafe_history(&original) => {}
-            _ if is_output || self.holder.starts_with(&original) => {}
-            Some(ToolFolder::Packages) if is_free && self.view.is_none() && original.is_dir() => {
+        match self.treatment(&original, &found, is_top, existing.is_none()) {
+            Treatment::LeaveOut => {}
+            Treatment::RestoredPackages => copy_restored_packages(&original, &place)?,
+            Treatment::Mirror => {
                 let leak = packages::mirror(&original, &place, &self.project, &self.tree)?;
                 self.leak = self.leak.take().or(leak);
             }
-            _ if found.is_symlink() => self.copy_link(&original, &place)?,
-            Some(_) if is_free => self.share(&original, &place)?,
-            _ if is_free && original.join(".git").exists() => self.share(&original, &place)?,
-            _ if is_free && is_top && size_within(&original, MOST_COPIED_BYTES).is_none() => {
-                self.share(&original, &place)?;
-            }
-            _ if found.is_dir() => {
+            Treatment::Link => self.copy_link(&original, &place)?,
+            Treatment::Share => self.share(&original, &place)?,
+            Treatment::Enter => {
                 fs_err::create_dir_all(&place)?;
                 // A folder that this user cannot read is of no use to a step either.
-                for inner in original.read_dir().into_iter().flatten().flatten() {
-                    self.add_input(
-                        &format!(
-                            "{path}/{}",
-                            path_from_bytes(inner.file_name().as_encoded_bytes())
-                        ),
-                        false,
-                    )?;
+                for inner in contents(&original) {
+                    let name = path_from_bytes(inner.file_name().as_encoded_bytes());
+                    self.add_input(&format!("{path}/{name}"), false)?;
                 }
             }
-            _ if found.is_file() && std::fs::File::open(&original).is_ok() => {
+            Treatment::Copy => {
                 reflink_copy::reflink_or_copy(&original, &place)?;
                 // Being older than the sources, which are all new, makes build tools redo it.
                 let written = found.modified()?;
                 inodes::set_date(&place, written)?;
                 self.copied.push((path.to_owned(), written));
             }
-            _ => {}
         }
         Ok(())
+    }
+
+    /// `is_free` says that the snapshot has nothing in its place.
+    fn treatment(
+        &self,
+        original: &Path,
+        found: &Metadata,
+        is_top: bool,
+        is_free: bool,
+    ) -> Treatment {
+        let kind = (!found.is_file()).then(|| tool_folder(original)).flatten();
+        let is_output = || OUTPUTS.iter().any(|name| original.ends_with(name));
+        let is_large = || is_top && size_within(original, MOST_COPIED_BYTES).is_none();
+        let is_whole = || kind.is_some() || original.join(".git").exists() || is_large();
+        match kind {
+            Some(ToolFolder::Cache) if is_free => Treatment::RestoredPackages,
+            Some(ToolFolder::Cache) => Treatment::LeaveOut,
+            _ if is_top && (is_output() || is_unsafe_history(original)) => Treatment::LeaveOut,
+            _ if self.holder.starts_with(original) => Treatment::LeaveOut,
+            Some(ToolFolder::Packages) if is_free && self.view.is_none() && original.is_dir() => {
+                Treatment::Mirror
+            }
+            _ if found.is_symlink() => Treatment::Link,
+            _ if is_free && is_whole() => Treatment::Share,
+            _ if found.is_dir() => Treatment::Enter,
+            _ if found.is_file() && std::fs::File::open(original).is_ok() => Treatment::Copy,
+            _ => Treatment::LeaveOut,
+        }
     }
 
     fn copy_link(&self, original: &Path, place: &Path) -> Result<()> {

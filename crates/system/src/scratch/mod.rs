@@ -6,6 +6,7 @@ mod packages;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::paths::contents;
 use crate::platform::{links, modes, names};
 use crate::process::View;
 use crate::{Entry, Mode, Project, Result, Snapshot, os_path, remove_tree, require_room};
@@ -74,7 +75,7 @@ impl Scratch {
         /// Per folder. A crowded one, such as /tmp, is not worth a link for each entry.
         const MOST: usize = 500;
         for (original, twin) in self.project.ancestors().zip(self.tree.ancestors()).skip(1) {
-            for neighbour in original.read_dir().into_iter().flatten().flatten().take(MOST) {
+            for neighbour in contents(original).take(MOST) {
                 // The one on the way to the tree is there already.
                 _ = links::create(neighbour.path(), twin.join(neighbour.file_name()));
             }

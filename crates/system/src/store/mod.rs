@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::Result;
+use crate::paths::{contents, temporary_folder};
 use crate::platform::{modes, names};
 
 /// The file that names a store's working tree.
@@ -88,7 +89,7 @@ impl Store {
 
     pub(crate) fn make_temporary(&mut self, root: &Path) -> Result<()> {
         if self.temporary.is_none() {
-            let temporary = self.temporary.insert(TempDir::with_prefix("truegreen-")?);
+            let temporary = self.temporary.insert(temporary_folder()?);
             self.home = names::canonical(temporary.path())?;
             let own = std::mem::replace(&mut self.folder, folder_in(&self.home, &self.id));
             self.read_only = Some(own).filter(|own| own.is_absolute());
@@ -136,7 +137,7 @@ impl Store {
         let inherited = self.read_only.as_ref().filter(|_| shelf == Shelf::State);
         let folders =
             inherited.map(|it| it.join(shelf.name())).into_iter().chain([self.folder(shelf)]);
-        let entries = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+        let entries = folders.flat_map(|folder| contents(&folder));
         let mut names: Vec<String> =
             entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         names.sort_unstable();

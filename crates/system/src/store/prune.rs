@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use serde::de::DeserializeOwned;
 
 use super::{ROOT_FILE, Shelf, Store};
-use crate::paths::size_within;
+use crate::paths::{contents, size_within};
 use crate::platform::names;
 use crate::remove_tree;
 
@@ -95,7 +95,7 @@ fn prune_if_idle(tree: &Path) {
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    contents(folder).map(|entry| entry.path()).collect()
 }
 
 fn age(path: &Path) -> Option<Duration> {

@@ -9,6 +9,7 @@ use truegreen_core::digest;
 
 use super::{Vcs, is_history};
 use crate::copies::keep_file;
+use crate::paths::temporary_folder;
 use crate::platform::{inodes, names};
 use crate::project::relative;
 use crate::walk::entry_of;
@@ -69,7 +70,7 @@ impl Vcs {
     }
 
     fn import(&self, revision: &str, store: &Store) -> Result<Record> {
-        let holder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
+        let holder = temporary_folder()?;
         let tree = names::canonical(holder.path())?.join("tree");
         self.system.export(revision, &tree)?;
         fs_err::create_dir_all(&tree)?;

@@ -7,6 +7,7 @@ use truegreen_core::excerpt;
 
 use super::program::{some_text, word};
 use super::{Program, System};
+use crate::paths::temporary_folder;
 use crate::platform::names;
 use crate::process::{self, Job};
 use crate::{Error, Result};
@@ -43,7 +44,7 @@ fn failure(line: &str, message: &str) -> Error {
 
 /// As a step is run, so that all that a hanging line has started is ended with it.
 fn run(shell: &Program, line: &str, folder: &Path, env: &[(String, String)]) -> Result<Printed> {
-    let holder = tempfile::Builder::new().prefix("truegreen-").tempdir()?;
+    let holder = temporary_folder()?;
     let [answer, log] = ["answer", "log"].map(|name| holder.path().join(name));
     let finished = process::run(&Job {
         line: &format!("exec >\"$TRUEGREEN_ANSWER\"\n{line}"),

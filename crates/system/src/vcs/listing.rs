@@ -8,6 +8,7 @@ use ignore::gitignore::GitignoreBuilder;
 
 use super::{Sight, Vcs, is_checkout_root, is_history};
 use crate::folders::{set_tool_folders_aside, tool_folder};
+use crate::paths::folders_above;
 use crate::project::relative;
 use crate::{Result, Snapshot, Store, os_path};
 
@@ -49,8 +50,7 @@ impl Vcs {
     }
 
     fn outside_other_checkouts(&self, mut files: Vec<String>) -> Unignored {
-        let above = files.iter().flat_map(|it| it.match_indices('/').map(|(end, _)| &it[..end]));
-        let folders: BTreeSet<&str> = above.collect();
+        let folders: BTreeSet<&str> = files.iter().flat_map(|path| folders_above(path)).collect();
         let nested = folders.into_iter().filter(|it| is_checkout_root(&os_path(&self.root, it)));
         let set_aside: BTreeSet<String> = nested.map(str::to_owned).collect();
         files.retain(|path| {

@@ -19,6 +19,7 @@ use seccompiler::{
     SeccompRule,
 };
 
+use crate::paths::contents;
 use crate::{Access, Sandbox};
 
 /// Before this, of Linux 6.2, any file could be truncated.
@@ -105,7 +106,7 @@ fn granted(sandbox: &Sandbox, wanted: Access) -> Vec<PathBuf> {
 
 /// Without links, as a rule for one would be a rule for its target.
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let all = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let all = contents(folder).map(|entry| entry.path());
     all.filter(|path| !path.is_symlink())
 }
 
