@@ -10,7 +10,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use truegreen_core::mutation::Trial;
 use truegreen_core::{
-    BaseRun, Finding, NotMeasured, Receipt, RedProof, ShardResult, StepRun, TierEvidence,
+    BaseRun, Evidence, Finding, NotMeasured, Receipt, RedProof, ShardResult, StepRun, TierEvidence,
 };
 
 use super::{Layout, Shard};
@@ -74,6 +74,19 @@ impl Part {
             let replay = step.replay.as_mut().map(|replay| &mut replay.run);
             [Some(&mut step.run), base, replay].into_iter().flatten().for_each(redact_output);
         }
+        // No `..`, so that new evidence cannot be left behind unnoticed. The merge reads the change itself.
+        let Evidence {
+            change: _,
+            hunks: _,
+            audit: _,
+            tiers,
+            trial,
+            red_proofs,
+            findings,
+            rewritten,
+            notes,
+            not_measured,
+        } = evidence;
         Self {
             base: survey.before.as_ref().map(|before| before.id.clone()),
             changes: changes(survey),
@@ -86,13 +99,13 @@ impl Part {
                 partial: plan.partial,
             },
             is_valid: measured.is_valid,
-            tiers: evidence.tiers,
-            trial: evidence.trial,
-            red_proofs: evidence.red_proofs,
-            findings: evidence.findings,
-            rewritten: evidence.rewritten,
-            notes: evidence.notes,
-            not_measured: evidence.not_measured,
+            tiers,
+            trial,
+            red_proofs,
+            findings,
+            rewritten,
+            notes,
+            not_measured,
         }
     }
 
