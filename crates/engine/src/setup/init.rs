@@ -113,7 +113,7 @@ impl Engine {
         if draft.config_text() == text || fs_err::read(&file)? != text.as_bytes() {
             return Ok(Some(verdict));
         }
-        whole_file::replace(&file, &draft.config_text())?;
+        whole_file::replace(&file, draft.config_text())?;
         // Its findings may be about the very folders and files that were just dropped.
         match verdict.decision {
             Decision::Proceed => Ok(Some(verdict)),

@@ -120,7 +120,7 @@ impl Engine {
                 return Err(Error::usage(message, "run `truegreen baseline update` again"));
             }
             (update.id, update.updated) = (new.advance(&crate::now(), &summary).id, true);
-            whole_file::replace(&self.project.root().join(BASELINE_FILE), &new.text())?;
+            whole_file::replace(&self.project.root().join(BASELINE_FILE), new.text())?;
         }
         let Some(via) = consent else { return Ok(update) };
         for against in [Against::Usual, Against::Task].iter().filter(|_| !was_edited) {
