@@ -15,6 +15,8 @@ pub(crate) const FOLDER: &str = "covered";
 pub(crate) const REPORT: &str = "covered/lcov.info";
 /// Why there is no report, in the words of a probe.
 const EXCUSE: &str = "coverage-trouble";
+/// How many seconds a probe spent on the report.
+const REPORTING_TIME: &str = "coverage-seconds";
 
 /// Folders of code that is run by hand or is a build's output, and so is no gap while no test loads it.
 const NOT_PRODUCT: [&str; 12] = [
@@ -77,6 +79,15 @@ pub(crate) fn sources<'a>(
             && !ecosystem.is_test_file(path)
     };
     folder.paths().filter(is_source).collect()
+}
+
+impl Site<'_> {
+    /// The part of a run that went into its coverage report, where a probe can tell. That varies
+    /// with what the probe had kept, and is none of the tests' time.
+    pub fn reporting_seconds(&self) -> f64 {
+        let told = std::fs::read_to_string(self.out.join(REPORTING_TIME)).unwrap_or_default();
+        told.parse::<f64>().unwrap_or_default().max(0.0)
+    }
 }
 
 impl Detected {

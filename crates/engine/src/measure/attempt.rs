@@ -1,6 +1,6 @@
 //! One start of a step's command: its folders, its process, and what it reported.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use truegreen_core::{Ending, Files, StepKind, StepRun, TestResult, complaints, d
 use truegreen_syntax::trace_go;
 use truegreen_system::platform::inodes;
 use truegreen_system::process::{self, Job};
-use truegreen_system::{Scratch, Shelf, os_path, remove_tree};
+use truegreen_system::{Scratch, Shelf, Store, os_path, remove_tree};
 use truegreen_toolchains::{self as toolchains, Invocation, Site, ToolStep, Tracing};
 
 use super::Lab;
@@ -50,6 +50,7 @@ impl<'a> Attempt<'a> {
         let owner = if follows_base { TreeRole::Base } else { tree.role };
         let root = step.cache_root.as_ref().unwrap_or(&tier.root);
         let cache = caches.join(format!("{}-{}", owner.name(), &digest([root])[..8]));
+        Store::mark_used(&cache);
         Ok(Self {
             tree,
             tier,
@@ -84,6 +85,7 @@ impl<'a> Attempt<'a> {
         };
         let tracing = self.trace_tests(&site)?;
         let mut run = self.run(tracing.lay_over(&site, invocation))?;
+        run.seconds = (run.seconds - site.reporting_seconds()).max(0.0);
         let coverage = run.report.coverage.insert(runner.coverage(&site));
         if run.ending == Ending::TimedOut || !run.report.trouble.is_empty() {
             coverage.note("the tests did not all run to their end");
@@ -100,10 +102,8 @@ impl<'a> Attempt<'a> {
     /// Prepares the test files that the step's coverage tool would pass over.
     fn trace_tests(&self, site: &Site<'_>) -> Result<Tracing> {
         let mut tracing = Tracing::default();
-        let is_wanted = |path: &&String| {
-            Tracing::suits(self.step, path) && Path::new(path).starts_with(site.tier_root)
-        };
-        for path in self.files().paths().iter().filter(is_wanted) {
+        let own = self.files().under(site.tier_root).iter();
+        for path in own.filter(|path| Tracing::suits(self.step, path)) {
             // Read from the tree itself, as a copy must be of the very file that it stands in for.
             let text = std::fs::read_to_string(os_path(site.on_disk, path)).unwrap_or_default();
             if let Some(traced) = trace_go(&text, &Tracing::function(path), Tracing::IMPORTS) {

@@ -119,7 +119,7 @@ impl Runner for Django {
 
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
         let line = self.covered("-m truegreen_coverage truegreen_django");
-        Some(self.run.with_coverage(Invocation { line, ..self.invocation(site, only) }))
+        Some(self.run.with_coverage(site, Invocation { line, ..self.invocation(site, only) }))
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {

@@ -191,8 +191,12 @@ impl TestRun {
         Self { base: environment.invocation(""), has_plain_src, sources }
     }
 
-    fn with_coverage(&self, invocation: Invocation) -> Invocation {
+    fn with_coverage(&self, site: &Site<'_>, invocation: Invocation) -> Invocation {
+        // Beside the tree's own cache, as the base and the change have most files in common.
+        let records = format!("lcov-{}.json", &truegreen_core::digest([site.tier_root])[..8]);
         invocation
+            .with_env("TRUEGREEN_LCOV_RECORDS", site.cache.with_file_name(records))
+            .with_file("probes/truegreen_lcov.py", include_str!("probes/truegreen_lcov.py"))
             .with_file("probes/truegreen_coverage.py", include_str!("probes/truegreen_coverage.py"))
             .with_file("sources", &self.sources)
             .with_coverage_folder()

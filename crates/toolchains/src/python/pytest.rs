@@ -138,7 +138,7 @@ impl Runner for Pytest {
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
         let mut invocation = self.invocation(site, only);
         invocation.line.push_str(" -p truegreen_coverage");
-        Some(self.run.with_coverage(invocation))
+        Some(self.run.with_coverage(site, invocation))
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {

@@ -96,7 +96,7 @@ impl Runner for Unittest {
 
     fn covering(&self, site: &Site<'_>, only: &[&TestResult]) -> Option<Invocation> {
         let line = self.line("truegreen_coverage truegreen_unittest", only);
-        Some(self.run.with_coverage(Invocation { line, ..self.invocation(site, only) }))
+        Some(self.run.with_coverage(site, Invocation { line, ..self.invocation(site, only) }))
     }
 
     fn read(&self, site: &Site<'_>, _: &[String]) -> Report {

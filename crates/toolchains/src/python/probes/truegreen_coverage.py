@@ -7,16 +7,21 @@ project's coverage settings but enforces none of them, and no failure of its own
 from __future__ import annotations
 
 import atexit
+import gc
 import os
 import sys
+import time
 import warnings
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+
+import truegreen_lcov
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
 OUT = os.environ["TRUEGREEN_OUT"]
+KEPT = os.environ["TRUEGREEN_LCOV_RECORDS"]
 ROOT = os.getcwd()
 OWNER = os.getpid()
 # Tests are measured too, to notice an assertion that no longer runs.
@@ -81,11 +86,13 @@ class Measurement:
             if not self.has_own_scope:
                 self.add_unloaded_files()
             settings = self.tool.config
-            self.tool.lcov_report(
-                outfile=os.path.join(OUT, "covered", "lcov.info"),
-                omit=[*settings.run_omit, *(settings.report_omit or [])],
-                ignore_errors=True,
-            )
+            # The process is about to end, and its heap would be searched many times over.
+            gc.disable()
+            omit = [*settings.run_omit, *(settings.report_omit or [])]
+            started = time.perf_counter()
+            truegreen_lcov.write(self.tool, os.path.join(OUT, "covered", "lcov.info"), omit, KEPT)
+            with open(os.path.join(OUT, "coverage-seconds"), "w") as spent:
+                spent.write(str(time.perf_counter() - started))
 
     def add_unloaded_files(self) -> None:
         with open(os.path.join(OUT, "sources"), encoding="utf-8") as listed:
