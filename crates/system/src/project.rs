@@ -163,8 +163,12 @@ impl Project {
     /// Removes the unignored caches, such as `__pycache__`, that have appeared between two snapshots.
     pub fn remove_new_caches(&self, before: &Snapshot, after: &Snapshot) {
         // A tool may write into a folder, such as `build`, that holds files of the project's too.
-        let is_shared =
-            |path: &str| before.entries.keys().any(|own| Path::new(own).starts_with(path));
+        let is_shared = |path: &str| {
+            let inside = format!("{path}/");
+            let next = before.entries.range(inside.clone()..).next();
+            before.entries.contains_key(path)
+                || next.is_some_and(|(own, _)| own.starts_with(&inside))
+        };
         let new = after.set_aside.difference(&before.set_aside).filter(|path| !is_shared(path));
         for folder in new.map(|path| os_path(&self.root, path)) {
             if tool_folder(&folder) == Some(ToolFolder::Cache) {

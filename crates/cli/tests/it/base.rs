@@ -169,3 +169,16 @@ fn a_remembered_status_goes_with_anything_that_it_rested_on() {
         assert_ne!(project.json("status").code, 0, "{edit}");
     }
 }
+
+#[test]
+fn any_number_of_files_that_are_moved_and_edited_are_renamed() {
+    const FILES: usize = 600;
+    let project = shell_project();
+    let text = |number| format!("a line of all\nfirst {number}\nsecond {number}\n");
+    (0..FILES).for_each(|number| project.write(&format!("old/{number}"), &text(number)));
+    project.commit();
+    project.sh("rm -r old");
+    (0..FILES).for_each(|it| project.write(&format!("new/{it}"), &format!("{}more\n", text(it))));
+    let plan = project.json("check --dry-run");
+    assert_eq!(plan.json["changed_files"].as_array().unwrap().len(), FILES);
+}

@@ -257,3 +257,38 @@ fn a_python_doctest_cannot_be_fitted_to_the_change_or_dropped_unseen() {
     project.write("shop.py", &source.replace(example, "").replace("19", "20"));
     assert!(project.check().says("failure_hidden").code == 1);
 }
+
+/// The tree of each step that the last check ran.
+fn trees_run(project: &Project) -> String {
+    let last =
+        r#"cd "$(find "$HOME" -path '*/runs/*' -name run.json | sort | tail -1 | xargs dirname)""#;
+    project.sh(&format!("{last}; echo $(ls *.log | cut -d- -f2)")).trim().to_owned()
+}
+
+#[test]
+fn a_later_check_runs_the_change_and_its_replay_and_nothing_twice() {
+    require!("pytest");
+    let project = pytest_project();
+    // On a busy machine the tests may seem slower, and would be run again to be timed.
+    let limits = "| Metric | Threshold | Direction |\n|---|---|---|\n| Test duration | > 99999% increase | Up only |\n";
+    project.write("testing-protocol.md", limits);
+    project.commit();
+    project.edit("shop.py", "* 19", "* 20");
+    project.edit(TESTS, "== 19", "== 20");
+    project.append(TESTS, "\n\ndef test_more():\n    assert tax(200) == 40\n");
+    let proof = "test_more fails without the change";
+    project.check().is("REVIEW", &["behaviour_changed"]).says(proof);
+    assert_eq!(trees_run(&project), "working base base replay replay replay");
+
+    project.append("shop.py", "\n\ndef unused():\n    return 1\n");
+    let later = project.check().says("assert 20 == 19").says(proof);
+    assert_eq!(trees_run(&project), "working replay");
+    let lines = &later.json["tiers"][0]["metrics"]["lines"];
+    assert_eq!(lines["covered"].as_u64().unwrap() + 1, lines["total"].as_u64().unwrap());
+
+    // The source is as it was, so only what ran of it can tell coverage from the last report's.
+    project.edit(TESTS, "tax(200) == 40", "__import__('shop').unused()");
+    let last = project.check().is("REVIEW", &["behaviour_changed"]);
+    assert_eq!(trees_run(&project), "working base replay");
+    assert_eq!(last.json["tiers"][0]["metrics"]["coverage"], 100.0);
+}

@@ -14,8 +14,6 @@ use crate::Result;
 /// A folder of its own, as `status` takes any write beside the tasks for news.
 const FOLDER: &str = "conversations";
 
-const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
-
 /// A turn that is silent for longer has probably been abandoned.
 const LONGEST_SILENCE: SignedDuration = SignedDuration::from_hours(1);
 
@@ -69,7 +67,10 @@ impl Memory {
         let lock = locks::for_folder(&folder(store))?;
         // Network file systems cannot lock a folder.
         _ = locks::take(&lock);
-        let mut memory = Self::find(store, id).unwrap_or_default();
+        let mut memory = Self::find(store, id).unwrap_or_else(|| {
+            store.prune_notes(&format!("{FOLDER}/"));
+            Self::default()
+        });
         let result = edit(&mut memory);
         memory.saved_at = Timestamp::now();
         let name = record_name(&file_name(id)).expect("it is a record's file");
@@ -77,17 +78,11 @@ impl Memory {
         Ok(result)
     }
 
-    /// Those of the tree's other conversations. Old ones are dropped on the way.
+    /// Those of the tree's other conversations.
     pub(super) fn others(store: &Store, id: &str) -> Vec<Self> {
         let files = folder(store).read_dir().into_iter().flatten().flatten();
-        let others = files.filter(|file| file.file_name() != *file_name(id)).filter_map(|file| {
-            let memory = Self::read(store, file.file_name().to_str()?)?;
-            if Timestamp::now().duration_since(memory.saved_at) > KEPT_FOR {
-                _ = std::fs::remove_file(file.path());
-            }
-            Some(memory)
-        });
-        others.collect()
+        let others = files.filter(|file| file.file_name() != *file_name(id));
+        others.filter_map(|file| Self::read(store, file.file_name().to_str()?)).collect()
     }
 
     /// Whether a change to the tree during this turn is its doing. In doubt, it is.

@@ -109,18 +109,16 @@ impl<'a> BaseTree<'a> {
             return Ok(BaseRun::Trusted(StepRun::without_output(Ending::Exited(0))));
         }
         let flaky = now.report.tests.iter().filter(|test| test.status == TestStatus::Flaky);
-        let flaky: Vec<&str> = flaky.map(|test| test.id.as_str()).collect();
+        let flaky: HashSet<&str> = flaky.map(|test| test.id.as_str()).collect();
         let lacks_a_probe = |run: &StepRun| {
             run.report
                 .tests
                 .iter()
-                .any(|test| test.status == TestStatus::Passed && flaky.contains(&test.id.as_str()))
+                .any(|test| test.status == TestStatus::Passed && flaky.contains(test.id.as_str()))
         };
-        let stored = self.find(before, tier, step);
-        if let Some(stored) =
-            stored.as_ref().filter(|stored| !stored.run().is_some_and(lacks_a_probe))
-        {
-            return Ok(stored.clone());
+        let mut stored = self.find(before, tier, step);
+        if let Some(stored) = stored.take_if(|stored| !stored.run().is_some_and(lacks_a_probe)) {
+            return Ok(stored);
         }
         let tree = match self.prepare(tier, step)? {
             Ok(tree) => tree,
@@ -143,7 +141,7 @@ impl<'a> BaseTree<'a> {
                 run
             }
         };
-        flakes::probe(tree, tier, step, &mut run, &flaky)?;
+        flakes::probe(tree, tier, step, &mut run, &Vec::from_iter(flaky))?;
         let doubt = doubt();
         Results::of(self.lab, before).keep(tier, step, &run, doubt.as_deref())?;
         Ok(match (&run.ending, doubt) {

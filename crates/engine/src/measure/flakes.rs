@@ -1,13 +1,14 @@
 //! Runs failures again, to tell the ones that come and go from the ones that stay.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use truegreen_core::{StepRun, TestResult, TestStatus, fails_alike};
+use truegreen_core::{StepRun, TestResult, TestStatus, digest, fails_alike};
+use truegreen_system::Shelf;
 use truegreen_toolchains::ToolStep;
 
 use super::tree::Tree;
-use crate::Result;
 use crate::plan::Tier;
+use crate::{Result, TreeRole};
 
 const RERUNS: usize = 2;
 /// Runs by name at the base, in search of a flake that the change's run showed.
@@ -23,11 +24,31 @@ pub(super) fn rerun_failures(
     run: &mut StepRun,
     known: Option<&StepRun>,
 ) -> Result<()> {
-    let old: HashMap<&str, &TestResult> = known
-        .into_iter()
-        .flat_map(|run| run.report.failures())
-        .map(|test| (test.id.as_str(), test))
-        .collect();
+    let survey = tree.lab.survey;
+    let is_of_replay = tree.role == TreeRole::Replay && run.report.failures().next().is_some();
+    let Some(before) = survey.before.as_ref().filter(|_| is_of_replay && run.is_complete()) else {
+        return rerun_unknown(tree, tier, step, run, known, &[]);
+    };
+    // The replay's failures stay for as long as the change does, and need not be doubted at every
+    // check. Nothing is ever taken to have passed because of this record.
+    let (store, name) =
+        (survey.project.store(), digest(["replay", &before.id, &tier.name, &step.step.name]));
+    let earlier: Vec<TestResult> = store.reuse(Shelf::Results, &name).unwrap_or_default();
+    rerun_unknown(tree, tier, step, run, known, &earlier)?;
+    let lasting = Vec::from_iter(run.report.failures().filter(|test| !test.passes_alone));
+    Ok(store.write(Shelf::Results, &name, &lasting)?)
+}
+
+fn rerun_unknown(
+    tree: &Tree<'_>,
+    tier: &Tier,
+    step: &ToolStep,
+    run: &mut StepRun,
+    known: Option<&StepRun>,
+    earlier: &[TestResult],
+) -> Result<()> {
+    let known = earlier.iter().chain(known.into_iter().flat_map(|run| run.report.failures()));
+    let old: HashMap<&str, &TestResult> = known.map(|test| (test.id.as_str(), test)).collect();
     // No re-run makes evidence of a run that ended early, and one that hung would hang again.
     let is_complete = run.is_complete();
     let tests = &mut run.report.tests;
@@ -91,18 +112,19 @@ pub(super) fn probe(
     base: &mut StepRun,
     ids: &[&str],
 ) -> Result<()> {
+    let ids: HashSet<&str> = ids.iter().copied().collect();
     for _ in 0..if step.runner.can_narrow() { PROBES } else { 1 } {
-        let is_open = |test: &TestResult| {
-            test.status == TestStatus::Passed && ids.contains(&test.id.as_str())
-        };
+        let is_open =
+            |test: &TestResult| test.status == TestStatus::Passed && ids.contains(test.id.as_str());
         let only: Vec<&TestResult> =
             base.report.tests.iter().filter(|test| is_open(test)).collect();
         if only.is_empty() {
             break;
         }
         let again = tree.rerun(tier, step, &only)?;
+        let failed: HashSet<&String> = again.report.failures().map(|test| &test.id).collect();
         for test in base.report.tests.iter_mut().filter(|test| is_open(test)) {
-            if again.report.failures().any(|failure| failure.id == test.id) {
+            if failed.contains(&test.id) {
                 test.status = TestStatus::Flaky;
             }
         }

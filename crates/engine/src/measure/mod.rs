@@ -20,7 +20,7 @@ mod tiers;
 mod timing;
 mod tree;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use self::base::BaseTree;
@@ -32,14 +32,14 @@ use self::timing::Stopwatch;
 use self::tree::Tree;
 use truegreen_core::{
     BaseRun, Evidence, Files, Finding, Hunk, NotMeasured, Rule, StepEvidence, StepKind, StepRun,
-    TestResult, TierEvidence,
+    TierEvidence,
 };
 use truegreen_toolchains::{self as toolchains, Machine, ToolStep};
 
 use crate::audit::Reading;
 use crate::plan::{Plan, Tier};
 use crate::shard::Post;
-use crate::survey::{Survey, hunks};
+use crate::survey::{Side, Survey, hunks};
 use crate::{CheckOptions, Progress, Result, TreeRole};
 
 /// What every part of a measurement needs.
@@ -65,13 +65,13 @@ pub(crate) struct Measured {
 /// Changes when any tool or package that the tiers run on does.
 pub(crate) fn tools_stamp(
     tiers: &[Tier],
-    files: &dyn Files,
+    side: &Side<'_>,
     machine: &dyn Machine,
 ) -> BTreeMap<String, String> {
     let stamps = tiers.iter().map(|tier| {
         let steps = tier.steps.iter().map(|step| {
             let missing = step.missing.as_deref().unwrap_or_default();
-            toolchains::stamp(step, files, &tier.root, machine) + &step.step.run + missing
+            side.stamp(step, &tier.root, machine) + &step.step.run + missing
         });
         (tier.name.clone(), truegreen_core::digest(steps))
     });
@@ -214,7 +214,7 @@ pub(crate) fn renamed(
 fn hunks_near_diagnostics(survey: &Survey<'_>, evidence: &Evidence) -> BTreeMap<String, Vec<Hunk>> {
     let Some(before) = &survey.before else { return BTreeMap::new() };
     let diagnostics = evidence.steps().flat_map(|step| &step.run.report.diagnostics);
-    let paths: std::collections::HashSet<&str> =
+    let paths: HashSet<&str> =
         diagnostics.filter_map(|found| Some(found.location.as_ref()?.path.as_str())).collect();
     let edited = evidence.change.files.iter().filter_map(|file| file.before().zip(file.after()));
     let edited = edited.filter(|(_, after)| paths.contains(after));
@@ -255,10 +255,8 @@ fn behind_a_failure(step: &StepEvidence) -> Option<NotMeasured> {
             "its command stops at a failure",
         ));
     }
-    let failed_before = |suite: &&TestResult| {
-        step.base.run().is_some_and(|base| base.report.failures().any(|old| old.id == suite.id))
-    };
-    let suite = failures.filter(|test| !test.is_case()).find(failed_before)?;
+    let old: HashSet<&String> = step.base.run()?.report.failures().map(|test| &test.id).collect();
+    let suite = failures.find(|test| !test.is_case() && old.contains(&test.id))?;
     Some(NotMeasured::new(
         format!("the tests behind {}", suite.id),
         "it fails around them, so they may not have run",

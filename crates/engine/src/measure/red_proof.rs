@@ -1,13 +1,14 @@
 //! Runs a change's new tests on the base's source, to see which of them fail there.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use truegreen_core::facts::{FileFacts, FilePair, Role, Span};
 use truegreen_core::{
-    Evidence, Profile, RedProof, StepEvidence, StepKind, TestResult, TestStatus, digest,
+    Evidence, Profile, RedProof, StepEvidence, StepKind, Suites, TestResult, TestStatus, digest,
 };
 use truegreen_syntax::role;
-use truegreen_system::{Scratch, Shelf};
+use truegreen_system::{Mode, Scratch, Shelf};
 use truegreen_toolchains::ToolStep;
 use truegreen_toolchains::narrow::share::Share;
 
@@ -28,7 +29,7 @@ pub(super) fn add_to<'a>(
     if lab.options.profile == Profile::Fast || !changes_production_code(lab) {
         return Ok(());
     }
-    let mut prover = Prover { lab, base, has_new_tests: false };
+    let mut prover = Prover { lab, base, overlay: Overlay::of(lab)?, has_new_tests: false };
     for (tier, measured) in lab.plan.tiers.iter().zip(&evidence.tiers) {
         if lab.survey.before.as_ref().is_none_or(|before| !tier.exists_in(before)) {
             continue;
@@ -76,11 +77,13 @@ pub(crate) fn new_tests(step: &StepEvidence) -> Vec<&TestResult> {
 struct Prover<'a> {
     lab: &'a Lab<'a>,
     base: BaseTree<'a>,
+    overlay: Overlay<'a>,
     has_new_tests: bool,
 }
 
 impl Prover<'_> {
-    /// Each test that gave a result, and whether it passed. They are kept, as the base's own are.
+    /// Each test that gave a result, and whether it passed. They are kept, as the base's own are,
+    /// and hold through further edits to the source, which takes no part in them.
     fn results(
         &mut self,
         tier: &Tier,
@@ -89,10 +92,12 @@ impl Prover<'_> {
     ) -> Result<Vec<(String, bool)>> {
         let survey = self.lab.survey;
         let base_id = survey.before.as_ref().map_or("", |before| &before.id);
-        let fields = ["red proof", base_id, &survey.subject.id, &tier.root, &step.step.run];
+        let stamp = survey.subject.stamp(step, &tier.root, self.lab.machine);
+        let fields = ["red proof", base_id, &self.overlay.id, &tier.root, &step.step.run, &stamp];
         let share = step.share.as_ref().map(Share::id);
-        let name = digest(fields.into_iter().chain(share.as_deref()));
-        if let Ok(Some(results)) = survey.project.store().read(Shelf::Results, &name) {
+        let asked = new.iter().map(|test| test.id.as_str());
+        let name = digest(fields.into_iter().chain(share.as_deref()).chain(asked));
+        if let Some(results) = survey.project.store().reuse(Shelf::Results, &name) {
             return Ok(results);
         }
         let Some(scratch) = self.base.laid_out()?.ok().and_then(|tree| tree.scratch.as_ref())
@@ -100,7 +105,7 @@ impl Prover<'_> {
             return Ok(Vec::new());
         };
         if !std::mem::replace(&mut self.has_new_tests, true) {
-            put_in_new_tests(self.lab, scratch)?;
+            self.overlay.lay_over(scratch)?;
             self.base.forget_builds();
         }
         let Ok(tree) = self.base.prepare(tier, step)? else { return Ok(Vec::new()) };
@@ -109,10 +114,11 @@ impl Prover<'_> {
         if doubt::of_tree(survey, tree, step).is_some() {
             return Ok(Vec::new());
         }
+        let by_id: HashMap<_, _> = run.report.tests.iter().map(|it| (&it.id, it)).collect();
+        let failed_suites = Suites::among(run.report.failures());
         let results = new.iter().filter_map(|test| {
-            let own = run.report.tests.iter().find(|own| own.id == test.id);
             let status =
-                own.or_else(|| run.report.failures().find(|suite| suite.encloses(test)))?.status;
+                by_id.get(&test.id).copied().or_else(|| failed_suites.around(test))?.status;
             (status != TestStatus::Skipped).then(|| (test.id.clone(), status == TestStatus::Passed))
         });
         let results: Vec<_> = results.collect();
@@ -121,49 +127,56 @@ impl Prover<'_> {
     }
 }
 
-fn put_in_new_tests(lab: &Lab<'_>, scratch: &Scratch) -> Result<()> {
-    let (change, subject) = (&lab.survey.change, &lab.survey.subject);
-    let is_for_tests = |path: &&str| role(path).is_for_tests();
-    for path in change.files.iter().filter_map(|file| file.before()).filter(is_for_tests) {
-        scratch.remove(path)?;
-    }
-    for path in change.files.iter().filter_map(|file| file.after()).filter(is_for_tests) {
-        if let Some(content) = subject.bytes(path, u64::MAX)? {
-            scratch.write(path, &content, subject.mode(path))?;
+/// What gives the base's tree the change's tests.
+struct Overlay<'a> {
+    removed: Vec<&'a str>,
+    written: Vec<(&'a str, Vec<u8>, Option<Mode>)>,
+    id: String,
+}
+
+impl<'a> Overlay<'a> {
+    fn of(lab: &Lab<'a>) -> Result<Self> {
+        let (files, subject) = (&lab.survey.change.files, &lab.survey.subject);
+        let is_for_tests = |path: &&str| role(path).is_for_tests();
+        let removed: Vec<&str> =
+            files.iter().filter_map(|file| file.before()).filter(is_for_tests).collect();
+        let mut written = Vec::new();
+        for path in files.iter().filter_map(|file| file.after()).filter(is_for_tests) {
+            written.extend(subject.bytes(path, u64::MAX)?.map(|it| (path, it, subject.mode(path))));
         }
-    }
-    // Rust keeps tests in its source files.
-    let pairs = lab
-        .reading
-        .code
-        .files
-        .iter()
-        .filter_map(|pair| pair.before.as_ref().zip(pair.after.as_ref()));
-    for (before, after) in pairs.filter(|(_, after)| after.role == Role::Source) {
-        let tests: Vec<&str> = outer_tests(after).map(|span| after.quote(span)).collect();
-        if !tests.is_empty() {
-            let text = format!("{}\n{}\n", without_tests(before), tests.join("\n"));
-            scratch.write(&before.path, text.as_bytes(), subject.mode(&after.path))?;
+        // Rust keeps tests in its source files.
+        let pairs = lab.reading.code.files.iter();
+        let pairs = pairs.filter_map(|pair| pair.before.as_ref().zip(pair.after.as_ref()));
+        for (before, after) in pairs.filter(|(_, after)| after.role == Role::Source) {
+            let tests: Vec<&str> = outer_tests(after).map(|span| after.quote(span)).collect();
+            if !tests.is_empty() {
+                let text = format!("{}\n{}\n", without_tests(before), tests.join("\n"));
+                written.push((&before.path, text.into_bytes(), subject.mode(&after.path)));
+            }
         }
+        let writes =
+            written.iter().map(|(path, it, mode)| format!("{path} {mode:?} {}", digest([it])));
+        let id = digest(writes.chain([digest(&removed)]));
+        Ok(Self { removed, written, id })
     }
-    Ok(())
+
+    fn lay_over(&self, scratch: &Scratch) -> Result<()> {
+        self.removed.iter().try_for_each(|path| scratch.remove(path))?;
+        Ok(self.written.iter().try_for_each(|(path, it, mode)| scratch.write(path, it, *mode))?)
+    }
 }
 
 /// The items for tests that stand at a file's top level, in order.
 fn outer_tests(file: &FileFacts) -> impl Iterator<Item = Span> {
-    let regions = &file.test_regions;
-    let is_outermost =
-        |span: &Span| !regions.iter().any(|other| other != span && other.contains(*span));
+    let mut regions = file.test_regions.clone();
+    regions.sort_unstable_by_key(|span| (span.start, Reverse(span.end)));
+    regions.dedup_by(|inner, outer| outer.contains(*inner));
     // A region begins inside its first attribute's brackets.
     let from_the_margin = |span: Span| {
         let head = file.text[..span.start].trim_end_matches("#[");
         (head.is_empty() || head.ends_with('\n')).then_some(Span { start: head.len(), ..span })
     };
-    let mut outer: Vec<Span> =
-        regions.iter().copied().filter(is_outermost).filter_map(from_the_margin).collect();
-    outer.sort_unstable();
-    outer.dedup();
-    outer.into_iter()
+    regions.into_iter().filter_map(from_the_margin)
 }
 
 fn without_tests(file: &FileFacts) -> String {

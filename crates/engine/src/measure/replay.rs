@@ -1,11 +1,10 @@
 //! The replay: the new source, run under the base's tests and runner settings.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use truegreen_core::{
     Diagnostic, Ending, Evidence, NotMeasured, Replayed, Scope, StepEvidence, StepKind, StepRun,
-    TestResult,
+    TestResult, paths,
 };
 use truegreen_replay::{Edit, Reach, Replay};
 use truegreen_toolchains::{self as toolchains, ToolStep};
@@ -19,6 +18,9 @@ use crate::{Result, TreeRole};
 
 /// Rounds of taking out tests that do not compile. Compilers report only some errors at a time.
 const MOST_ROUNDS: usize = 12;
+/// Suites whose names are longer than this together are run with their whole step. Linux starts no
+/// command with an argument of 128 KiB, and Windows none of 32.
+const MOST_NAMED_BYTES: usize = 16 << 10;
 
 /// Adds a replay to each step of `evidence` whose tests could differ under the base's versions.
 pub(super) fn add_to(lab: &Lab<'_>, evidence: &mut Evidence) -> Result<()> {
@@ -43,6 +45,7 @@ pub(super) fn add_to(lab: &Lab<'_>, evidence: &mut Evidence) -> Result<()> {
         ),
         tree: None,
         applied: BTreeMap::new(),
+        roots: lab.plan.tiers.iter().map(|tier| tier.root.as_str()).collect(),
     };
     for (tier, measured) in lab.plan.tiers.iter().zip(&mut evidence.tiers) {
         for (step, measured) in tier.steps.iter().zip(&mut measured.steps) {
@@ -75,6 +78,7 @@ struct Replayer<'a> {
     tree: Option<Tree<'a>>,
     /// The edits that the tree has had.
     applied: BTreeMap<String, Edit>,
+    roots: HashSet<&'a str>,
 }
 
 impl<'a> Replayer<'a> {
@@ -133,9 +137,8 @@ impl<'a> Replayer<'a> {
 
     /// A file concerns the tiers that hold it. One that no nested tier holds may be shared by all.
     fn concerns(&self, tier: &Tier, path: &str) -> bool {
-        let holds = |tier: &Tier| Path::new(path).starts_with(&tier.root);
-        holds(tier)
-            || !self.lab.plan.tiers.iter().any(|other| !other.root.is_empty() && holds(other))
+        let holders = || paths::and_above(path).filter(|folder| self.roots.contains(folder));
+        holders().any(|root| root == tier.root) || holders().all(str::is_empty)
     }
 
     /// The base's suites that `files` may define. `None` if that could be any.
@@ -150,18 +153,25 @@ impl<'a> Replayer<'a> {
         if files.is_empty() {
             return Some(BTreeSet::new());
         }
+        if files.iter().map(|path| path.len()).sum::<usize>() > MOST_NAMED_BYTES {
+            return None;
+        }
         let is_in_place = files.iter().all(|path| self.base_path(path) == path.as_str());
         let base = measured
             .base
             .run()
             .filter(|run| is_in_place && run.is_complete() && run.report.executed() > 0)?;
         let all: BTreeSet<&String> = base.report.tests.iter().map(|test| &test.suite).collect();
-        let held =
-            base.report.tests.iter().filter(|test| {
-                files.iter().any(|path| step.runner.may_hold(test, path, &tier.root))
-            });
-        Some(held.map(|test| test.suite.clone()).collect())
-            .filter(|held: &BTreeSet<String>| held.len() < all.len() && !held.contains(""))
+        let mut held = BTreeSet::new();
+        for test in &base.report.tests {
+            if !held.contains(&test.suite)
+                && files.iter().any(|path| step.runner.may_hold(test, path, &tier.root))
+            {
+                held.insert(test.suite.clone());
+            }
+        }
+        let is_short = held.iter().map(String::len).sum::<usize>() <= MOST_NAMED_BYTES;
+        (is_short && held.len() < all.len() && !held.contains("")).then_some(held)
     }
 
     fn base_path<'p>(&'p self, path: &'p str) -> &'p str {

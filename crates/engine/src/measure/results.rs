@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use truegreen_core::{BaseRun, StepRun, TestStatus, digest};
 use truegreen_system::Shelf;
-use truegreen_toolchains::{self as toolchains, ToolStep};
+use truegreen_toolchains::ToolStep;
 
 use super::Lab;
 use crate::Result;
@@ -51,7 +51,7 @@ impl<'a> Results<'a> {
     }
 
     fn stamp(&self, tier: &Tier, step: &ToolStep) -> String {
-        toolchains::stamp(step, self.side, &tier.root, self.lab.machine)
+        self.side.stamp(step, &tier.root, self.lab.machine)
     }
 
     /// A record that cannot be read only costs a run.

@@ -106,7 +106,7 @@ impl Tier {
 
     /// Whether a side has any file under its root.
     pub(crate) fn exists_in(&self, side: &dyn Files) -> bool {
-        side.paths().iter().any(|path| std::path::Path::new(path).starts_with(&self.root))
+        !side.under(&self.root).is_empty()
     }
 
     /// What the baseline and the protocol may call it.

@@ -1,6 +1,6 @@
 //! One side of a change, as files that can be read.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use truegreen_core::{Files, Limits, decode};
 use truegreen_policy::{
@@ -8,6 +8,7 @@ use truegreen_policy::{
     protocol,
 };
 use truegreen_system::{Mode, Project, Snapshot};
+use truegreen_toolchains::{InUse, Machine, ToolStep};
 
 use crate::{Error, Result};
 
@@ -22,6 +23,7 @@ pub(crate) struct Side<'a> {
     /// Files that are the same here are read from the disk, which is quicker than asking Git.
     working: Option<Arc<Snapshot>>,
     overlooks_config: bool,
+    ecosystems: OnceLock<InUse>,
 }
 
 impl<'a> Side<'a> {
@@ -45,11 +47,18 @@ impl<'a> Side<'a> {
             snapshot,
             working,
             overlooks_config: false,
+            ecosystems: OnceLock::new(),
         }
     }
 
     pub(crate) fn overlook_config(&mut self) {
         self.overlooks_config = true;
+    }
+
+    /// Changes when the tools or packages that a step runs on do.
+    pub(crate) fn stamp(&self, step: &ToolStep, root: &str, machine: &dyn Machine) -> String {
+        let in_use = || self.ecosystems.get_or_init(|| InUse::among(self));
+        truegreen_toolchains::stamp(step, self, root, machine, in_use)
     }
 
     pub(crate) fn mode(&self, path: &str) -> Option<Mode> {
