@@ -103,7 +103,7 @@ def measure(setting: Setting, folder: Path, commit: str, rounds: int) -> Iterato
         cost = best(costs)
         yield at_most(f"{name}: {label} check, {cost.wall:.2f} s", cost.wall / least.wall, target)
         yield Figure(f"  in CPU time, {cost.cpu:.2f} s", shown(cost.cpu / least.cpu))
-        for step, seconds in sorted(trial.profiles[min(costs, key=lambda it: it.wall)].items()):
+        for step, seconds in trial.profiles[min(costs, key=lambda it: it.wall)].items():
             yield Figure(f"  {step}, {seconds:.2f} s", shown(seconds / least.wall))
 
 
