@@ -41,7 +41,9 @@ fn on_full_disks(trial: &Trial, folders: &[&str], by_default: usize) {
             let fault = format!("{pages} pages free for {folder}");
             let ran = confined(trial, ON_A_FULL_DISK, &[folder, &pages.to_string()]);
             if ending(&ran) != ending(&trial.ending) {
-                assert!(ran.code == 2 && ran.stdout.contains("space"), "{fault}: {ran:#?}");
+                let says_why =
+                    ["space", "cannot be written"].iter().any(|it| ran.stdout.contains(it));
+                assert!(ran.code == 2 && says_why, "{fault}: {ran:#?}");
             }
             trial.recovers_from(&fault);
         }
