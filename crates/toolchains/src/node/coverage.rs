@@ -99,6 +99,13 @@ impl Collector {
         Self::Jest { sources, measures_tests }
     }
 
+    /// Whether the call turns off what the project's settings would collect.
+    pub(super) fn is_declined_by(&self, call: &Call) -> bool {
+        let refusals = ["--no-coverage", "--coverage=false", "--collectCoverage=false"];
+        matches!(self, Self::JestAsItIs)
+            && call.arguments.iter().any(|word| refusals.contains(&word.value.as_str()))
+    }
+
     /// The call as a person would type it to get the same coverage.
     pub(super) fn shown(&self, call: &Call) -> Call {
         match self {

@@ -1,6 +1,7 @@
 //! The linters and type checkers that a package's scripts or settings name.
 
 use truegreen_core::{NotMeasured, Step, StepKind};
+use truegreen_reports::eslint;
 
 use super::runners::WRAPPERS;
 use super::tools::Tool;
@@ -163,6 +164,7 @@ fn linter(package: &Package<'_>, command: &Command) -> Detected {
             call =
                 call.without_options(&["-f", "--format", "-o", "--output-file", "--cache-location"])
         }
+        "xo" => call = call.without_options(&["--reporter"]),
         _ if TYPE_CHECKERS.contains(&name) && !call.has(&["--noEmit", "-b", "--build"]) => {
             added = "--noEmit";
         }
@@ -172,12 +174,13 @@ fn linter(package: &Package<'_>, command: &Command) -> Detected {
     let step = Step::new(name, StepKind::Lint, package.shown(&line));
     let mut invocation = package.invocation("lint", &line);
     let step = match name {
+        "xo" => {
+            let runner = Reporting { invocation, flags: "--reporter=json >", reader: eslint::read };
+            ToolStep::new(Some(NAME), step, runner)
+        }
         "eslint" => {
-            let runner = Reporting {
-                invocation,
-                flags: "--format json --output-file",
-                reader: truegreen_reports::eslint::read,
-            };
+            let flags = "--format json --output-file";
+            let runner = Reporting { invocation, flags, reader: eslint::read };
             ToolStep { only_depends_on: Some("eslint"), ..ToolStep::new(Some(NAME), step, runner) }
         }
         _ => {

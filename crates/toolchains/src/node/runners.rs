@@ -177,7 +177,7 @@ pub(super) fn add_step(to: &mut Detected, package: &Package<'_>, framework: Fram
     let own = Some(framework.name()).filter(|name| program.split(' ').any(|word| word == *name));
     let needs = Vec::from_iter(["node"].into_iter().chain(own));
     let (collector, remedy) = match Collector::find(package, framework, &call) {
-        Ok(collector) => (Some(collector), None),
+        Ok(collector) => (Some(collector).filter(|it| !it.is_declined_by(&call)), None),
         Err(remedy) => (None, Some(remedy)),
     };
     let covered = collector.as_ref().map(|found| package.shown(&found.shown(&call).line("")));

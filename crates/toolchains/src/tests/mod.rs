@@ -60,8 +60,9 @@ pub(crate) fn read_from(step: &ToolStep, written: &[(&str, &str)]) -> truegreen_
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path();
     written.iter().for_each(|(name, text)| std::fs::write(out.join(name), text).unwrap());
+    let (tree, placed) = (out, |_: &_, _: &_| std::time::SystemTime::now());
     let site =
-        crate::Site { project: out, tree: out, on_disk: out, tier_root: "", out, cache: out };
+        crate::Site { project: tree, tree, on_disk: tree, tier_root: "", out, cache: out, placed };
     step.runner.read(&site, &[])
 }
 
@@ -98,6 +99,24 @@ fn pnpm_runs_the_scripts_that_an_expression_matches() {
         &["eslint: eslint .", "test: vitest run"],
     );
     scripts_give(r#""test": "pnpm run /^none/""#, &["test: npm run test"]);
+}
+
+#[test]
+fn xos_findings_are_read_one_by_one_as_eslints_are() {
+    let steps = steps_of(&[("package.json", r#"{"scripts": {"lint": "xo --reporter unix"}}"#)]);
+    let json =
+        r#"[{"filePath": "a.js", "messages": [{"severity": 2, "message": "m", "line": 3}]}]"#;
+    assert_eq!(steps[0].step.run, "xo");
+    assert_eq!(read_from(&steps[0], &[("findings", json)]).diagnostics.len(), 1);
+}
+
+#[test]
+fn a_call_of_jest_that_opts_out_of_coverage_owes_none() {
+    let manifest = r#"{"jest": {"collectCoverage": true},
+        "scripts": {"test": "jest && jest --no-coverage && jest --coverage=false"}}"#;
+    let steps = steps_of(&[("package.json", manifest)]);
+    let collecting = Vec::from_iter(steps.iter().map(ToolStep::collects_coverage));
+    assert_eq!(collecting, [true, false, false]);
 }
 
 #[test]
