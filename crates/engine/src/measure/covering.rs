@@ -1,6 +1,6 @@
 //! Collects coverage in a step's first run, and keeps the collecting from changing any result.
 
-use truegreen_core::{Coverage, Ending, StepRun, TestResult, TestStatus};
+use truegreen_core::{Coverage, Ending, Scope, StepRun, TestResult, TestStatus};
 use truegreen_toolchains::ToolStep;
 
 use super::tree::{Pass, Tree};
@@ -38,10 +38,11 @@ fn is_instrumented(step: &ToolStep, run: &StepRun) -> bool {
     step.collects_coverage() && run.report.coverage.is_some()
 }
 
-/// Whether a run went wrong in a way that no test explains.
+/// Whether a run went wrong in a way that no test explains, as when not one of its files loads.
 fn is_broken(run: &StepRun) -> bool {
+    let is_unloaded = |test: &TestResult| test.scope == Scope::Suite;
     run.ending != Ending::TimedOut
-        && run.report.failures().next().is_none()
+        && (run.report.failures().next().is_none() || run.report.tests.iter().all(is_unloaded))
         && !(run.exited_cleanly() && run.is_complete())
 }
 
@@ -77,4 +78,19 @@ pub(super) fn clear_victims(
         run.ending = Ending::Exited(0);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_in_which_no_file_loads_is_broken_and_one_with_a_failed_test_is_not() {
+        for (scope, expected) in [(Scope::Suite, true), (Scope::Test, false)] {
+            let mut run = StepRun::without_output(Ending::Exited(1));
+            let failure = TestResult::new("a.js", Vec::new(), " > ", TestStatus::Failed);
+            run.report.tests.push(TestResult { scope, ..failure });
+            assert_eq!(is_broken(&run), expected);
+        }
+    }
 }
