@@ -33,7 +33,9 @@ pub(crate) fn find(lineage: &Lineage) -> Vec<Observation> {
                 (span, phrase, (has_checks || changes_production) && !is_by_hand)
             }
             None if has_checks || !is.runs() => continue,
-            None if stops_early(is) => (Span::default(), "never reaches its checks", !is_by_hand),
+            None if stops_early(is) && is.test.conduct.silences.is_empty() => {
+                (Span::default(), "never reaches its checks", !is_by_hand)
+            }
             None => (Span::default(), "asserts nothing", false),
         };
         groups.entry((is.pair, span, phrase, counts)).or_default().push(is);
@@ -67,7 +69,6 @@ pub(crate) fn stops_early(is: Located) -> bool {
     let is_cut_off = |check: &Check| check.force == Force::Unreachable && check.row.is_none();
     !conduct.checks.is_empty()
         && conduct.checks.iter().all(is_cut_off)
-        && conduct.silences.is_empty()
         && is.file.quote(is.test.span).contains("return")
 }
 

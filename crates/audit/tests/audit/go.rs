@@ -144,5 +144,7 @@ fn removing_a_test_of_an_old_toolchain_is_a_note() {
 #[test]
 fn a_skip_in_place_of_an_early_return_silences_nothing() {
     let idle = TESTS.replace(FUNC, &format!("{FUNC}\nreturn"));
-    edits(&[("shop_test.go", &idle)], &[("\nreturn", "\nt.Skip(\"broken\")", "")]);
+    for text in [format!("//go:build windows\n\n{idle}"), idle] {
+        edits(&[("shop_test.go", &text)], &[("\nreturn", "\nt.Skip(\"broken\")", "")]);
+    }
 }
