@@ -63,7 +63,7 @@ impl Memory {
         id: &str,
         edit: impl FnOnce(&mut Self) -> T,
     ) -> Result<T> {
-        fs_err::create_dir_all(folder(store))?;
+        Store::make_folder(&folder(store))?;
         let lock = locks::for_folder(&folder(store))?;
         // Network file systems cannot lock a folder.
         _ = locks::take(&lock);

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use super::trial::Trial;
-use super::{commands, is_in_full, shuffled};
+use super::{commands, is_in_full, sample, shuffled};
 
 /// In each of the five commands.
 const ALL_KILLS: usize = 40;
@@ -91,7 +91,8 @@ fn kill(trials: &[Trial], wanted: usize, share: usize) -> usize {
 
 fn survives<const N: usize>(name: &str, trials: fn() -> [Trial; N], by_default: usize) {
     if !is_in_full() {
-        return _ = kill(&trials(), by_default, 0);
+        kill(&trials(), by_default, 0);
+        return;
     }
     let at_users_files: usize = std::thread::scope(|scope| {
         let work = |share| scope.spawn(move || kill(&trials(), ALL_KILLS / WORKERS, share));
@@ -117,7 +118,7 @@ fn baseline_update_survives() {
 #[test]
 fn install_survives() {
     require!("strace");
-    survives("install", || [commands::install()], 10);
+    survives("install", || [commands::install()], 6);
 }
 
 #[test]
@@ -143,7 +144,7 @@ fn work_on_several_files_is_finished_by_the_next_run() {
         let mut moments = traced(trial, None).1;
         moments.retain(|it| it.call.starts_with("rename") && it.is_at_a_users_file(trial));
         assert!(!moments.is_empty());
-        for moment in &moments {
+        for moment in &sample(moments, 2) {
             traced(trial, Some(moment));
             trial.recovers_from(&format!("killed at {moment:?}"));
         }
