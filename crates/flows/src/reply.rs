@@ -63,7 +63,7 @@ fn among_words(text: &str) -> Result<Vec<Value>, String> {
             Some(Ok(value)) => {
                 length = values.byte_offset();
                 let is_alone = before.rsplit('\n').next().is_some_and(|it| it.trim().is_empty())
-                    && from[length..].lines().next().is_none_or(|it| it.trim().is_empty());
+                    && from[length..].chars().take_while(|it| *it != '\n').all(char::is_whitespace);
                 let has_keys = value.as_object().is_some_and(|object| !object.is_empty());
                 found.extend((has_keys || is_alone).then_some(value));
             }

@@ -44,7 +44,7 @@ impl Outline {
     fn parse(text: &str) -> Self {
         let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
         let mut outline = Self { blocks: Vec::new(), unclosed: None };
-        let mut taken = 0;
+        let (mut taken, mut unclosed) = (0, None);
         for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
             let Event::Start(tag) = event else { continue };
             if range.start < taken {
@@ -52,8 +52,7 @@ impl Outline {
             }
             let source = text[range.clone()].trim();
             if is_unclosed(&tag, source) {
-                let line = text[..range.start].matches('\n').count() + 1;
-                outline.unclosed = Some((line, source.to_owned()));
+                unclosed = Some((range.start, source));
             }
             let (kind, source) = match tag {
                 Tag::Heading { level, .. } => {
@@ -69,6 +68,8 @@ impl Outline {
             taken = range.end;
             outline.blocks.push(Block { kind, text: source.to_owned() });
         }
+        let line_at = |start: usize| text[..start].matches('\n').count() + 1;
+        outline.unclosed = unclosed.map(|(start, source)| (line_at(start), source.to_owned()));
         outline
     }
 
@@ -135,9 +136,9 @@ impl Block {
 }
 
 fn is_unclosed(tag: &Tag, source: &str) -> bool {
-    let last = source.lines().skip(1).last().unwrap_or_default().trim();
     match tag {
         Tag::CodeBlock(kind) if kind.is_fenced() => {
+            let last = source.rsplit_once('\n').unwrap_or_default().1.trim();
             !last.starts_with("```") && !last.starts_with("~~~")
         }
         Tag::HtmlBlock => source.starts_with("<!--") && !source.contains("-->"),
