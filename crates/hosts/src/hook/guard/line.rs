@@ -10,6 +10,9 @@ use super::{Refusal, git, is_among};
 
 type Outcome = Result<(), Refusal>;
 
+/// An `eval` that calls itself makes millions of commands of one short line.
+const MOST_INNER_COMMANDS: usize = 2_000;
+
 const KEYWORDS: &str = "! { } if then elif else fi while until do done esac";
 
 /// Names in a script that mean a made-up terminal, and a change to a file.
@@ -23,6 +26,8 @@ pub(super) struct Line<'a> {
     /// Those that the line itself sets.
     variables: BTreeMap<String, String>,
     depth: usize,
+    /// How many commands that others start have been followed.
+    followed: usize,
     pub has_terminal: bool,
     pub may_write: bool,
 }
@@ -34,6 +39,7 @@ impl<'a> Line<'a> {
             folder: protected.working_folder.clone(),
             variables: BTreeMap::new(),
             depth: 0,
+            followed: 0,
             has_terminal: false,
             may_write: false,
         }
@@ -67,7 +73,8 @@ impl<'a> Line<'a> {
         };
         let prefixes = words.iter().map(is_prefix).take_while(|is_prefix| *is_prefix).count();
         let Some((program, arguments)) = words[prefixes..].split_first() else { return Ok(()) };
-        if self.depth > MOST_DEPTH {
+        self.followed += usize::from(self.depth > 1);
+        if self.depth > MOST_DEPTH || (self.depth > 1 && self.followed > MOST_INNER_COMMANDS) {
             return Ok(());
         }
         self.depth += 1;

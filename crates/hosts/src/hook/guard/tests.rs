@@ -294,3 +294,9 @@ fn a_line_that_is_cut_off_or_deeply_nested_is_still_judged() {
         assert_eq!(of_line(&format!("make; {}", nest.repeat(5000))), Judgement::MayWrite);
     }
 }
+
+#[test]
+fn a_command_is_still_refused_after_an_eval_that_never_ends() {
+    let line = format!("a='{}'; eval $a; env truegreen accept 3fa9", "eval $a;".repeat(20));
+    assert!(matches!(of_line(&line), Judgement::Refused(_)));
+}
