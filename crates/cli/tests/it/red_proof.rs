@@ -24,6 +24,23 @@ fn a_fix_is_told_which_of_its_new_tests_fail_without_it() {
 }
 
 #[test]
+fn a_test_for_a_hang_is_not_waited_for_on_the_code_that_hangs() {
+    let source = "import time\n\n\ndef drain(items):\n    while items != 0:\n        items -= 1\n        time.sleep(0.01)\n    return True\n";
+    let tests = "import unittest\n\nfrom queues import drain\n\n\nclass Drain(unittest.TestCase):\n    def test_some(self):\n        self.assertTrue(drain(2))\n";
+    let project = Project::new(&[
+        ("queues.py", source),
+        ("test_queues.py", tests),
+        (".gitignore", "__pycache__\n"),
+    ]);
+    project.edit("queues.py", "!= 0", "> 0");
+    project.append(
+        "test_queues.py",
+        "\n    def test_debt(self):\n        self.assertTrue(drain(-1))\n",
+    );
+    project.check().is("PROCEED", &[]).says("a new test does not end on the base's source");
+}
+
+#[test]
 fn inline_rust_tests_are_run_on_the_old_code_around_them() {
     let source = "pub fn fee(items: u32) -> u32 {\n    items * 5\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn one() {\n        assert_eq!(super::fee(1), 5);\n    }\n}\n";
     let project = Project::new(&[

@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use truegreen_core::facts::{FileFacts, FilePair, Role, Span};
 use truegreen_core::{
-    Evidence, Profile, RedProof, StepEvidence, StepKind, Suites, TestResult, TestStatus, digest,
+    Ending, Evidence, NotMeasured, Profile, RedProof, StepEvidence, StepKind, Suites, TestResult,
+    TestStatus, digest,
 };
 use truegreen_syntax::role;
 use truegreen_system::{Mode, Scratch, Shelf};
@@ -19,6 +21,8 @@ use crate::plan::Tier;
 
 /// More than these are run with their whole step, as no command line could name them all.
 pub(super) const MOST_NAMED_TESTS: usize = 100;
+/// Short, as running out of time costs only a note.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// Takes the base's tree, which is no longer the base's once it holds the new tests.
 pub(super) fn add_to<'a>(
@@ -29,7 +33,8 @@ pub(super) fn add_to<'a>(
     if lab.options.profile == Profile::Fast || !changes_production_code(lab) {
         return Ok(());
     }
-    let mut prover = Prover { lab, base, overlay: Overlay::of(lab)?, has_new_tests: false };
+    let mut prover =
+        Prover { lab, base, overlay: Overlay::of(lab)?, has_new_tests: false, gaps: Vec::new() };
     for (tier, measured) in lab.plan.tiers.iter().zip(&evidence.tiers) {
         if lab.survey.before.as_ref().is_none_or(|before| !tier.exists_in(before)) {
             continue;
@@ -37,14 +42,18 @@ pub(super) fn add_to<'a>(
         let mut proof = RedProof { tier: tier.name.clone(), ..RedProof::default() };
         for (step, measured) in tier.steps.iter().zip(&measured.steps) {
             let new = new_tests(measured);
-            let results =
-                if new.is_empty() { Vec::new() } else { prover.results(tier, step, &new)? };
+            let results = if new.is_empty() {
+                Vec::new()
+            } else {
+                prover.results(tier, step, measured, &new)?
+            };
             for (id, has_passed) in results {
                 if has_passed { &mut proof.green } else { &mut proof.red }.push(id);
             }
         }
         evidence.red_proofs.extend((proof.red.len() + proof.green.len() > 0).then_some(proof));
     }
+    evidence.not_measured.extend(prover.gaps);
     Ok(())
 }
 
@@ -79,6 +88,7 @@ struct Prover<'a> {
     base: BaseTree<'a>,
     overlay: Overlay<'a>,
     has_new_tests: bool,
+    gaps: Vec<NotMeasured>,
 }
 
 impl Prover<'_> {
@@ -88,6 +98,7 @@ impl Prover<'_> {
         &mut self,
         tier: &Tier,
         step: &ToolStep,
+        measured: &StepEvidence,
         new: &[&TestResult],
     ) -> Result<Vec<(String, bool)>> {
         let survey = self.lab.survey;
@@ -110,7 +121,7 @@ impl Prover<'_> {
         }
         let Ok(tree) = self.base.prepare(tier, step)? else { return Ok(Vec::new()) };
         let only = if new.len() > MOST_NAMED_TESTS { &[] } else { new };
-        let run = tree.run_only(tier, step, only)?;
+        let run = tree.run_only(tier, step, only, measured, GRACE)?;
         if doubt::of_tree(survey, tree, step).is_some() {
             return Ok(Vec::new());
         }
@@ -122,7 +133,12 @@ impl Prover<'_> {
             (status != TestStatus::Skipped).then(|| (test.id.clone(), status == TestStatus::Passed))
         });
         let results: Vec<_> = results.collect();
-        survey.project.store().write(Shelf::Results, &name, &results)?;
+        if run.ending == Ending::TimedOut {
+            let what = format!("the red proof of step {}", step.step.name);
+            self.gaps.push(NotMeasured::new(what, "a new test does not end on the base's source"));
+        } else {
+            survey.project.store().write(Shelf::Results, &name, &results)?;
+        }
         Ok(results)
     }
 }

@@ -1,6 +1,7 @@
 //! The replay: the new source, run under the base's tests and runner settings.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::time::Duration;
 
 use truegreen_core::{
     Diagnostic, Ending, Evidence, NotMeasured, Replayed, Scope, StepEvidence, StepKind, StepRun,
@@ -18,6 +19,8 @@ use crate::{Result, TreeRole};
 
 /// Rounds of taking out tests that do not compile. Compilers report only some errors at a time.
 const MOST_ROUNDS: usize = 12;
+/// Long, as running out of time is a finding.
+const GRACE: Duration = Duration::from_secs(5 * 60);
 /// Suites whose names are longer than this together are run with their whole step. Linux starts no
 /// command with an argument of 128 KiB, and Windows none of 32.
 const MOST_NAMED_BYTES: usize = 16 << 10;
@@ -109,7 +112,8 @@ impl<'a> Replayer<'a> {
         let mut set_aside = Vec::new();
         let mut rounds = 0;
         let mut run = loop {
-            let (run, errors) = self.attempt(tier, now, step, &only.iter().collect::<Vec<_>>())?;
+            let (run, errors) =
+                self.attempt(tier, now, step, &only.iter().collect::<Vec<_>>(), measured)?;
             rounds += 1;
             let is_stuck = errors.is_empty() || rounds == MOST_ROUNDS;
             match self
@@ -185,6 +189,7 @@ impl<'a> Replayer<'a> {
         now: &ToolStep,
         step: &ToolStep,
         only: &[&TestResult],
+        measured: &StepEvidence,
     ) -> Result<(StepRun, Vec<Diagnostic>)> {
         self.lay_out()?;
         let tree = self.tree.as_ref().expect("the tree was laid out");
@@ -201,7 +206,7 @@ impl<'a> Replayer<'a> {
                 return Ok((built, errors.collect()));
             }
         }
-        let run = tree.run_only(tier, step, only)?;
+        let run = tree.run_only(tier, step, only, measured, GRACE)?;
         let mut errors = step.runner.compile_errors(&run.report);
         errors
             .iter_mut()

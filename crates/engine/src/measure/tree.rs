@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
-use truegreen_core::{Ending, StepRun, TestResult, outcome};
+use truegreen_core::{Ending, StepEvidence, StepRun, TestResult, outcome};
 use truegreen_system::{Scratch, Snapshot, os_path, require_room};
 use truegreen_toolchains::ToolStep;
 
@@ -16,11 +16,14 @@ use crate::{Progress, Result, TreeRole, variable};
 
 /// A suite that crashes more often than this is left with the trouble that it has.
 const MOST_RESUMES: usize = 20;
+/// How many times slower a busy machine may make a run.
+const SLOWEST: f64 = 5.0;
 
 /// Which start of a step this is, and whether it collects coverage.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
-    Plain,
+    /// Ended after this long, if that is before the step's own limit.
+    Within(Duration),
     Covered,
     Again,
     CoveredAgain,
@@ -80,14 +83,19 @@ impl<'a> Tree<'a> {
         self.start(tier, step, only, Pass::Again)
     }
 
-    /// Runs at least the given tests for the first time, without coverage.
+    /// Runs at least the given tests, without coverage, on code that they were not written for.
+    /// One may never end there, so they get `grace` and a multiple of the time that was `measured`.
     pub(super) fn run_only(
         &self,
         tier: &Tier,
         step: &ToolStep,
         only: &[&TestResult],
+        measured: &StepEvidence,
+        grace: Duration,
     ) -> Result<StepRun> {
-        self.start(tier, step, only, Pass::Plain)
+        let known = measured.run.seconds + measured.base.run().map_or(0.0, |run| run.seconds);
+        let limit = grace + Duration::from_secs_f64(known * SLOWEST);
+        self.start(tier, step, only, Pass::Within(limit))
     }
 
     pub(super) fn start(
@@ -114,9 +122,13 @@ impl<'a> Tree<'a> {
         });
         let started = SystemTime::now();
         let mut attempt = Attempt::new(self, tier, step)?;
+        if let Pass::Within(limit) = pass {
+            attempt.timeout = attempt.timeout.min(limit);
+        }
+        let limit = attempt.timeout;
         let mut run = match pass {
             Pass::Covered | Pass::CoveredAgain => attempt.run_covered(only)?,
-            Pass::Plain | Pass::Again => {
+            Pass::Within(_) | Pass::Again => {
                 attempt.run(step.runner.invocation(&attempt.site(), only))?
             }
         };
@@ -130,7 +142,7 @@ impl<'a> Tree<'a> {
             };
             attempt = Attempt::new(self, tier, step)?;
             // The step's time limit is for all of its starts together.
-            attempt.timeout = attempt.timeout.saturating_sub(Duration::from_secs_f64(run.seconds));
+            attempt.timeout = limit.saturating_sub(Duration::from_secs_f64(run.seconds));
             if !add_the_rest(&mut run, attempt.run(rest)?) {
                 break;
             }
