@@ -2,15 +2,14 @@
 
 use std::sync::LazyLock;
 
+use truegreen_github::token_variables;
 use truegreen_secrets::REDACTED;
 
-const VARIABLES: [&str; 5] =
-    ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_PAT", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 /// A shorter value is no token, and would be found everywhere.
 const SHORTEST: usize = 8;
 
 static VALUES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let values = VARIABLES.iter().filter_map(|name| std::env::var(name).ok());
+    let values = token_variables().filter_map(|name| std::env::var(name).ok());
     values.map(|value| value.trim().to_owned()).filter(|value| value.len() >= SHORTEST).collect()
 });
 
@@ -20,7 +19,7 @@ pub(crate) fn withheld() -> Vec<String> {
         let value = value.to_string_lossy();
         VALUES.iter().any(|token| value.contains(token)).then(|| name.into_string().ok())?
     });
-    VARIABLES.map(str::to_owned).into_iter().chain(copies).collect()
+    token_variables().map(str::to_owned).chain(copies).collect()
 }
 
 /// Whether `text` holds one of the environment's tokens, or the one that is `in_use`.

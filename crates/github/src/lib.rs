@@ -28,6 +28,7 @@ pub use endpoints::pulls::{Branch, ChangedFile, NewPull, Opened, Pull};
 pub use error::{Error, Result};
 pub use remote::{Remote, Slug};
 pub use server::Server;
+pub use token::token_variables;
 
 /// What the client needs from the program around it.
 pub trait Surroundings {

@@ -8,6 +8,11 @@ use crate::{Error, Result, Server, Surroundings, device, platform, setting};
 const VARIABLES: [&str; 3] = ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_PAT"];
 const ENTERPRISE_VARIABLES: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
+/// Every variable in which a token is looked for.
+pub fn token_variables() -> impl Iterator<Item = &'static str> {
+    VARIABLES.into_iter().chain(ENTERPRISE_VARIABLES)
+}
+
 /// Has no `Debug`, `Display` or `Serialize`, so that it cannot reach a log by accident.
 pub(crate) struct Token {
     pub secret: String,

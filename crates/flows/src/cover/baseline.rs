@@ -9,9 +9,8 @@ use truegreen_core::{Files, decode};
 use truegreen_system::{Content, Difference, Entry, Mode, Snapshot, Vault, link_target, os_path};
 
 use super::audit::{MOST_FILE_BYTES, MOST_FILES};
+use crate::files::MOST_SOURCE_BYTES;
 use crate::{Error, Result};
-
-pub(super) const MOST_SOURCE_BYTES: u64 = 8 << 20;
 
 /// One commit of the default branch.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

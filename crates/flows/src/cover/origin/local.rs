@@ -7,9 +7,10 @@ use truegreen_core::decode;
 use truegreen_system::{Entry, Git, LandedFile, Mode, Project, Vault};
 
 use super::{Delivery, MOST_MERGES, Origin, Published};
-use crate::cover::baseline::{Head, MOST_SOURCE_BYTES};
+use crate::cover::baseline::Head;
 use crate::cover::merges::{Hunk, Merge, MergedFile};
 use crate::cover::page::SIGNATURE;
+use crate::files::MOST_SOURCE_BYTES;
 use crate::{Desk, Error, Result};
 
 pub(in crate::cover) struct Local<'a> {
