@@ -20,6 +20,7 @@ BENCHMARKS = [
     "fast",
     "gate",
     "noise",
+    "scale",
 ]
 
 
