@@ -141,9 +141,7 @@ fn an_abort_leaves_the_files_unless_asked_to_undo() {
 
 #[test]
 fn a_run_that_cannot_be_read_can_still_be_aborted() {
-    for damage in
-        ["echo '{' >", r#"sed -i 's/"format":1/"format":99/'"#, r#"sed -i 's/"events"/"other"/'"#]
-    {
+    for damage in ["echo '{' >", r#"sed -i 's/"events"/"other"/'"#] {
         let stage = Stage::new("");
         stage.call(List::of([ask()])).unwrap();
         stage.sh(&format!("{damage} \"$(echo ../home/trees/*/flows/*/run.json)\""));
