@@ -69,6 +69,19 @@ fn a_task_stays_on_its_own_branch() {
 }
 
 #[test]
+fn a_task_follows_its_files_onto_an_orphan_branch() {
+    let project = shell_project();
+    let start = project.sh("git rev-parse HEAD");
+    assert!(begins(&project));
+    project.write("src/tax", "20");
+    for step in ["git checkout -q --orphan fresh", "git commit -qam Fresh"] {
+        project.sh(step);
+        project.check().is("STOP", &["test_broke"]).has_base(&start, "task");
+        assert!(!begins(&project));
+    }
+}
+
+#[test]
 fn other_peoples_commits_are_never_part_of_the_change() {
     for arrival in ["git pull -q --no-rebase --no-edit", "git pull -q --rebase"] {
         let project = shell_project();

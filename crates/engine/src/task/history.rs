@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use truegreen_core::{BaseSource, Finding, Rule};
-use truegreen_system::{Arrivals, Git, Project, Reader, ReflogEntry, Repository};
+use truegreen_system::{Arrivals, Git, Project, Reader, ReflogEntry, Repository, os_path};
 
 use super::Task;
 use crate::survey::{Position, default_ancestor};
@@ -61,14 +61,32 @@ impl Task {
         Ok(Some(Finding::new(Rule::PolicyChanged, &["lost start", rev], message)))
     }
 
+    /// Whether the branch has none of the task's history and most of its files, as after
+    /// `git checkout --orphan`. One that starts empty, such as for a web site, is other work.
+    pub(super) fn was_carried_over(&self, project: &Project, position: &Position) -> Result<bool> {
+        let Some((git, rev)) = project.git().zip(self.git_rev()) else { return Ok(false) };
+        if position.branch.is_none() || git.commit(rev)?.is_none() {
+            return Ok(false);
+        }
+        if let Some(head) = &position.head
+            && git.common_ancestor(head, &[rev])?.is_some()
+        {
+            return Ok(false);
+        }
+        let paths = git.snapshot_of(rev)?.entries.into_keys();
+        let (all, kept) = (paths.len(), paths.filter(|it| os_path(project.root(), it).exists()));
+        Ok(2 * kept.count() > all)
+    }
+
     /// `None` where no commit can stand for it, as for a task that began before the first.
     pub(crate) fn start(&self, project: &Project, position: &Position) -> Result<Option<Start>> {
-        let (Some(repository), Some(rev), Some(head)) =
-            (project.repository(), self.rev_in(project), position.head.as_deref())
-        else {
+        let Some((repository, rev)) = project.repository().zip(self.rev_in(project)) else {
             return Ok(None);
         };
         let unmoved = Start { rev: rev.to_owned(), source: BaseSource::Task, note: None };
+        let Some(head) = position.head.as_deref() else {
+            return Ok(repository.commit(rev)?.map(|_| unmoved));
+        };
         if rev == head {
             return Ok(Some(unmoved));
         }

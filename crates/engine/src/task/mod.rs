@@ -248,7 +248,10 @@ impl Task {
                 }
                 (_, rev, _) => rev.is_none(),
             };
-            if descends || task.lost_start(project, position)?.is_some() {
+            if descends
+                || task.lost_start(project, position)?.is_some()
+                || task.was_carried_over(project, position)?
+            {
                 return Ok(Some(Self { branch: position.branch.clone(), ..task }));
             }
         }
