@@ -3,7 +3,7 @@
 mod phpunit;
 
 use serde_json::Value;
-use truegreen_core::Files;
+use truegreen_core::{Files, NotMeasured};
 
 use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name};
@@ -69,11 +69,19 @@ impl Ecosystem for Php {
     fn detect(&self, folder: &Folder<'_>, _: Option<&str>) -> Detected {
         let (program, missing) = program(folder);
         let (mut calls, rest) = make::calls_of(folder, |words| Some(runner_in(words)? + 1));
+        let mut detected = Detected::default();
         if calls.is_empty() {
-            calls = composer_calls(folder, &program);
+            let script = composer_script(folder, &program);
+            calls.extend(script.runners.into_iter().map(|((), call)| call));
+            detected.not_measured.extend(script.linters.iter().map(|command| {
+                let what = format!("`{}` of Composer's test script", command.text);
+                NotMeasured::new(
+                    what,
+                    "only its test runner is detected; add a step to truegreen.toml",
+                )
+            }));
         }
         calls.extend(calls.is_empty().then(|| Call::of(&program)));
-        let mut detected = Detected::default();
         let has_driver = has_coverage_driver(folder);
         calls.into_iter().for_each(|call| detected.add(phpunit::step(folder, call, has_driver)));
         missing.inspect(|missing| detected.cannot_start(missing));
@@ -152,8 +160,8 @@ fn runner_in(words: &[&str]) -> Option<usize> {
     words.iter().position(|word| PROGRAMS.contains(&file_name(word)))
 }
 
-/// The runner's calls in the `test` script, which Composer runs with its own programs on PATH.
-fn composer_calls(folder: &Folder<'_>, program: &str) -> Vec<Call> {
+/// The `test` script, which Composer runs with its own programs on PATH.
+fn composer_script(folder: &Folder<'_>, program: &str) -> Script<()> {
     let scripts = &folder.json(MANIFEST)["scripts"];
     let lines = |name: &str| -> Vec<&str> {
         let script = &scripts[name];
@@ -171,16 +179,15 @@ fn composer_calls(folder: &Folder<'_>, program: &str) -> Vec<Call> {
         });
     let commands = expanded
         .filter_map(|line| parse(&line.replace("@putenv ", "export ").replace("@php ", "php ")));
-    let script =
+    let mut script =
         Script::sort(commands.flatten().collect(), |command| match runner_in(&command.values()) {
             Some(at) => Part::Runner((), at + 1),
             None if command.program() == "export" => Part::Other,
             None => Part::Linter,
         });
-    let mut calls = Vec::from_iter(script.runners.into_iter().map(|((), call)| call));
-    let named = calls.iter_mut().filter_map(|call| call.program.last_mut());
+    let named = script.runners.iter_mut().filter_map(|((), call)| call.program.last_mut());
     named.filter(|word| !word.contains('/')).for_each(|word| program.clone_into(word));
-    calls
+    script
 }
 
 fn has_coverage_driver(folder: &Folder<'_>) -> bool {

@@ -34,6 +34,7 @@ fn phpunit_keeps_the_flags_of_composers_script() {
         "unit": "@php vendor/bin/phpunit --stop-on-failure --testsuite unit --coverage-html out"}}"#;
     let files = [("composer.json", scripts), ("phpunit.xml", ""), ("src/part/phpunit.xml", "")];
     assert_eq!(plan(&files), ["php test: php vendor/bin/phpunit --testsuite unit"]);
+    assert!(gaps(&files).iter().any(|gap| gap.starts_with("only its test runner is detected")));
     let needs = r#"{"require-dev": {"phpunit/phpunit": "^11"}}"#;
     assert_eq!(plan(&[("composer.json", needs)]), ["php test: phpunit tests"]);
     assert_eq!(plan(&[("composer.json", "{}")]), [""; 0]);
