@@ -17,7 +17,7 @@ from timing import VERDICTS, shell, timed
 CHANGES = [
     ("cachetools", "7.0.2", "8.0.5"),
     ("toolz", "1.0.0", "1.2.0"),
-    ("boltons", "24.0.0", "25.0.0"),
+    ("h11", "0.14.0", "0.16.0"),
 ]
 # diff-cover counts whatever its report has, and truegreen only production code.
 TESTS = ["*/tests/*", "*/test/*"]

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import multiprocessing
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,18 @@ def run(name: str, truegreen: Path) -> bool:
     return is_met
 
 
+def exit_with_outcome(name: str, truegreen: Path) -> None:
+    sys.exit(int(not run(name, truegreen)))
+
+
+def run_apart(name: str, truegreen: Path) -> bool:
+    """A command's peak memory includes its parent's, so no benchmark inherits another's."""
+    process = multiprocessing.Process(target=exit_with_outcome, args=[name, truegreen])
+    process.start()
+    process.join()
+    return process.exitcode == 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
@@ -49,7 +62,7 @@ def main() -> int:
     if not options.truegreen:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
     truegreen = (options.truegreen or ROOT / "target/release/truegreen").resolve()
-    short = [name for name in options.names or BENCHMARKS if not run(name, truegreen)]
+    short = [name for name in options.names or BENCHMARKS if not run_apart(name, truegreen)]
     print(f"\nShort of a target: {', '.join(short)}" if short else "\nEvery target is met.")
     return int(bool(short))
 
