@@ -10,7 +10,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use truegreen_core::facts::Role;
 use truegreen_core::touched::{Outline, RankedFunction, Ranking};
 use truegreen_core::{NotMeasured, decode, path_text};
-use truegreen_syntax::{functions, role};
+use truegreen_syntax::{functions, is_generated, role};
 
 use crate::survey::MOST_SOURCE_BYTES;
 use crate::{Error, Result};
@@ -119,7 +119,7 @@ fn visit(folder: &Path, entry: &DirEntry, options: &RankOptions) -> Option<(Stri
         return None;
     }
     let measured = match read(entry.path()) {
-        Ok(text) if !is_named && functions::is_generated(&path, &text) => return None,
+        Ok(text) if !is_named && is_generated(&path, &text) => return None,
         Ok(text) => functions::outline(&path, &text).ok_or_else(|| TOO_TANGLED.to_owned()),
         Err(why) => Err(why),
     };

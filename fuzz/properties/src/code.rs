@@ -4,7 +4,9 @@ use truegreen_core::mutation::Language;
 use truegreen_core::{Diagnostic, Files, Location};
 use truegreen_replay::{Edit, Replay, compose, inline_tests, python_examples};
 use truegreen_syntax::imports::{Graph, Suite};
-use truegreen_syntax::{analyse, functions, gather, mutants, operations, role, trace_go};
+use truegreen_syntax::{
+    analyse, functions, gather, is_generated, mutants, operations, role, trace_go,
+};
 
 use crate::input::{Sides, files, text};
 
@@ -14,7 +16,7 @@ pub fn source(bytes: &[u8]) {
     let Some((path, text)) = files(&input).next() else { return };
     analyse(path, text);
     operations(path, text);
-    functions::is_generated(path, text);
+    is_generated(path, text);
     python_examples(text);
     for range in inline_tests(path, text) {
         assert!(text.get(range).is_some());

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 use truegreen_core::Files;
 use truegreen_core::facts::Role;
-use truegreen_syntax::{functions, role};
+use truegreen_syntax::{functions, is_generated, role};
 
 /// A pull request, or with `--local` a commit. Its title and body are anybody's words.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -117,7 +117,7 @@ pub(super) fn place(merges: &mut [Merge], snapshot: &dyn Files) -> MergedLines {
             let path = now(&file.path);
             merge.has_tests |= role(&path).is_for_tests();
             let text = (role(&path) == Role::Source).then(|| snapshot.text(&path)).flatten();
-            let Some(text) = text.filter(|text| !functions::is_generated(&path, text)) else {
+            let Some(text) = text.filter(|text| !is_generated(&path, text)) else {
                 continue;
             };
             let inline = functions::outline(&path, &text).unwrap_or_default().inline_tests;

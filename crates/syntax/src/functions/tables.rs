@@ -2,7 +2,7 @@
 
 use truegreen_core::paths::extension;
 
-use super::component;
+use crate::component;
 use crate::language::Language;
 use crate::tree::{Raw, children};
 use crate::words::listed;

@@ -17,7 +17,6 @@ mod wiring;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-pub use spared::is_generated;
 use truegreen_core::facts::{Role, Span};
 use truegreen_core::mutation::Language;
 pub use wiring::{Blame, Wired, wire};

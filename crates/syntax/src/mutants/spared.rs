@@ -17,15 +17,6 @@ const LEVELS: &str = "log debug trace info warn warning error";
 /// Conditions that tell how a file was loaded.
 const GUARDS: [&str; 4] = ["__name__ ==", "TYPE_CHECKING", "require.main", "import.meta.main"];
 
-/// Whether a file's head says that a tool wrote it.
-pub fn is_generated(text: &str) -> bool {
-    let comments =
-        text.lines().take(10).filter(|line| line.trim_start().starts_with(['#', '/', '*']));
-    comments.map(str::to_ascii_lowercase).any(|line| {
-        line.contains("@generated") || (line.contains("generated") && line.contains("do not edit"))
-    })
-}
-
 impl<'a> Source<'a> {
     pub(super) fn spares(self, node: Raw) -> bool {
         listed(SPARED, node.kind())

@@ -1,22 +1,14 @@
-//! Parses with tree-sitter, and lowers the result to the common tree by a language's table.
+//! Lowers a grammar's tree to the common one, by a language's table.
 
-use std::ops::ControlFlow;
-
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Parser, Tree};
 use truegreen_core::facts::Span;
 
-use super::{Kind, Node, literal, respell};
+use super::{Kind, Node, bounded, literal, respell};
 
 pub(crate) type Raw<'t> = tree_sitter::Node<'t>;
 
 /// Every later pass recurses on the common tree, so this bounds their stacks too.
 const DEEPEST: usize = 150;
-/// Error recovery can take quadratic time. A count of steps is the same on every machine.
-const MOST_PARSER_REPORTS: usize = 200_000;
-/// A grammar may look far ahead within one step: Python's reads a run of comments again at each.
-const MOST_READS: usize = 65_536;
-const BYTES_PER_READ: usize = 4096;
-const MOST_OPEN_BRACKETS: usize = 5_000;
 
 /// How one kind of grammar node is lowered.
 #[derive(Clone, Copy)]
@@ -70,21 +62,13 @@ pub(crate) fn parse(
 ) -> Option<Parsed> {
     let mut parser = Parser::new();
     parser.set_language(grammar).ok()?;
-    let readable = respell::for_the_grammar(source);
-    let tree = (!has_runaway_brackets(source)).then(|| run(&mut parser, &readable))??;
+    let tree = bounded::run(&mut parser, &respell::for_the_grammar(source))?;
     let mut gaps = Vec::new();
     let mut lowering =
         Lowering { source, shape, parser: &mut parser, shift: (0, 0), depth: 0, gaps: &mut gaps };
     let comments = lowering.comments_and_errors(&tree);
     let root = lowering.all(Kind::Block, tree.root_node());
     Some(Parsed { root, raw: tree, comments, gaps })
-}
-
-/// The grammar's own tree, within the same bounds.
-pub(crate) fn parse_raw(source: &str, grammar: &tree_sitter::Language) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(grammar).ok()?;
-    (!has_runaway_brackets(source)).then(|| run(&mut parser, source))?
 }
 
 /// Parses code that a comment holds, as [`Lowering::embedded`] does.
@@ -99,46 +83,6 @@ pub(crate) fn parse_embedded(
     parser.set_language(grammar).ok()?;
     Lowering { source: "", shape, parser: &mut parser, shift: (0, 0), depth: 0, gaps }
         .embedded(wrap, code, origin)
-}
-
-/// The parser frees its stack by recursion, with a frame for each bracket that is still open.
-fn has_runaway_brackets(source: &str) -> bool {
-    let (mut open, mut angles) = (0usize, 0usize);
-    source.bytes().any(|byte| {
-        match byte {
-            b'(' | b'[' | b'{' => open += 1,
-            b')' | b']' | b'}' => open = open.saturating_sub(1),
-            b'<' => angles += 1,
-            b'>' | b';' => angles = angles.saturating_sub(1),
-            _ => {}
-        }
-        open.max(angles) > MOST_OPEN_BRACKETS
-    })
-}
-
-fn run(parser: &mut Parser, source: &str) -> Option<Tree> {
-    run_within(MOST_READS, parser, source)
-}
-
-fn run_within(most_reads: usize, parser: &mut Parser, source: &str) -> Option<Tree> {
-    let (mut reports, mut reads) = (0, 0);
-    let mut progress = |_: &ParseState| {
-        reports += 1;
-        if reports > MOST_PARSER_REPORTS {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
-    let options = ParseOptions::new().progress_callback(&mut progress);
-    let mut read = |offset: usize, _| {
-        reads += 1;
-        let rest = source.as_bytes().get(offset..).filter(|_| reads <= most_reads);
-        rest.map_or(&[][..], |rest| &rest[..rest.len().min(BYTES_PER_READ)])
-    };
-    parser.reset();
-    let tree = parser.parse_with_options(&mut read, None, Some(options));
-    tree.filter(|_| reads <= most_reads)
 }
 
 pub(crate) struct Lowering<'a> {
@@ -336,7 +280,8 @@ impl<'a> Lowering<'a> {
     /// like the file's text from `origin` on, and is wrapped in `before` and `after` to be parsed.
     pub(crate) fn embedded(&mut self, wrap: [&str; 2], code: &str, origin: Span) -> Option<Node> {
         let source = [wrap[0], code, wrap[1]].concat();
-        let tree = run(self.parser, &source).filter(|tree| !tree.root_node().has_error())?;
+        let tree =
+            bounded::run(self.parser, &source).filter(|tree| !tree.root_node().has_error())?;
         let shift = (origin.start as isize - wrap[0].len() as isize, origin.line - 1);
         let (shape, depth) = (self.shape, self.depth);
         let mut inner =
@@ -443,19 +388,4 @@ pub(crate) fn children(raw: Raw) -> impl Iterator<Item = Raw> {
         child
     });
     all.filter(|child| child.is_named() && !is_aside(*child))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_is_read_in_pieces_and_not_over_and_over() {
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_python::LANGUAGE.into()).unwrap();
-        let mut parse =
-            |line: &str| run_within(100, &mut parser, &format!("a = 1\n{}", line.repeat(999)));
-        assert!(!parse("größe = '€€€€€€€€'\n").unwrap().root_node().has_error());
-        assert!(parse("# größe = '€€€€€€€€'\n").is_none());
-    }
 }

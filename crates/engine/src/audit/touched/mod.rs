@@ -13,7 +13,7 @@ use truegreen_core::touched::{
 };
 use truegreen_core::{Change, decode};
 use truegreen_syntax::functions::{self, Placed};
-use truegreen_syntax::role;
+use truegreen_syntax::{is_generated, role};
 use truegreen_system::Mode;
 
 pub(crate) use outcome::complete_touched;
@@ -52,15 +52,15 @@ pub(super) fn read(
         let was = file.before().and_then(|path| Source::load(path, before, &old_facts));
         let is = file.after().and_then(|path| Source::load(path, after, &new_facts));
         // A comment that the change adds cannot exempt a file.
-        let is_generated = |side: &Option<Result<Source<'_>, _>>| {
-            side.iter().flatten().all(|source| functions::is_generated(source.path, &source.text))
+        let is_exempt = |side: &Option<Result<Source<'_>, _>>| {
+            side.iter().flatten().all(|source| is_generated(source.path, &source.text))
         };
         match (is, file.after()) {
             (Some(Err(why)), Some(path)) if functions::is_measurable(path) => {
                 let was_unread = matches!(was, Some(Err(_)));
                 unread.push(UnreadFile { path: path.to_owned(), why, was_unread });
             }
-            (is, _) if is_generated(&is) && is_generated(&was) => continue,
+            (is, _) if is_exempt(&is) && is_exempt(&was) => continue,
             (is, _) => news.extend(is.and_then(Result::ok)),
         }
         olds.extend(was.and_then(Result::ok).map(|was| (file.after().unwrap_or(was.path), was)));
@@ -112,7 +112,7 @@ impl<'a> Source<'a> {
         let Some(bytes) = side.bytes(path, MOST_PEEKED_BYTES).ok()? else {
             return Some(Err(TOO_LARGE));
         };
-        let refused = |why, text: &str| (!functions::is_generated(path, text)).then_some(Err(why));
+        let refused = |why, text: &str| (!is_generated(path, text)).then_some(Err(why));
         if bytes.len() as u64 > MOST_SOURCE_BYTES {
             return refused(TOO_LARGE, &decode(&bytes[..HEAD_BYTES])?);
         }

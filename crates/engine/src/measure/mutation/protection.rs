@@ -11,8 +11,7 @@ use truegreen_core::{
     Evidence, Files, Location, NotMeasured, Rule, StepKind, TestResult, TestStatus, Weight, count,
     defines, paths,
 };
-use truegreen_syntax::mutants::is_generated;
-use truegreen_syntax::role;
+use truegreen_syntax::{is_generated, role};
 
 use super::sitting::{Held, Sitting};
 use super::sources::{Mutant, Source, belongs};
@@ -197,7 +196,7 @@ impl<'a> Search<'a> {
         });
         let mut ranked: Vec<_> = own
             .filter_map(|path| {
-                let text = self.before.text(path).filter(|text| !is_generated(text))?;
+                let text = self.before.text(path).filter(|text| !is_generated(path, text))?;
                 let stem = paths::name(path).split('.').next().unwrap_or_default();
                 let ranks = declared_in(&text).chain([stem]).filter_map(rank);
                 let ranks: Vec<usize> = ranks.collect();

@@ -7,7 +7,7 @@ use truegreen_core::facts::Role;
 use truegreen_core::mutation::{self, Bug, Language, MutantStatus};
 use truegreen_core::{Evidence, Files, Location, NotMeasured, StepKind, paths, some_files};
 use truegreen_syntax::mutants::{self, Candidate};
-use truegreen_syntax::role;
+use truegreen_syntax::{is_generated, role};
 use truegreen_system::Mode;
 use truegreen_toolchains::{ToolStep, trial};
 
@@ -128,10 +128,10 @@ pub(super) fn changed(
         // A change cannot spare a file by adding the header.
         let was_generated = || {
             let old = lab.survey.before.as_ref().and_then(|before| before.text(path));
-            old.is_none_or(|old| mutants::is_generated(&old))
+            old.is_none_or(|old| is_generated(path, &old))
         };
         match Source::read(&lab.survey.subject, path, |line| lines.binary_search(&line).is_ok()) {
-            Ok(source) if mutants::is_generated(&source.text) && was_generated() => {}
+            Ok(source) if is_generated(path, &source.text) && was_generated() => {}
             Ok(source) => sources.extend((!source.candidates.is_empty()).then_some(source)),
             Err(_) if testers(tier, Language::of(path)).is_empty() => {}
             Err(why) => gaps.push(gap(path, why)),

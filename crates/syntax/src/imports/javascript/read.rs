@@ -2,6 +2,7 @@
 
 use truegreen_core::paths::extension;
 
+use crate::component;
 use crate::imports::Timing;
 use crate::imports::source::{Code, Request, Source, Takes, has_token};
 use crate::tree::{Raw, children};
@@ -33,10 +34,10 @@ struct Reader<'c> {
 }
 
 pub(in crate::imports) fn read(path: &str, text: &str) -> Option<Source> {
-    let is_component = matches!(extension(path), "vue" | "svelte");
-    let scripts = is_component.then(|| scripts_of(text));
+    let scripts = component::script(path, text);
+    let is_component = scripts.is_some();
     let (dialect, text) = match &scripts {
-        Some((dialect, scripts)) => (*dialect, scripts.as_str()),
+        Some((dialect, scripts)) => (extension(dialect), scripts.as_str()),
         None => (extension(path), text),
     };
     let code = Code::parse(dialect, text)?;
@@ -62,40 +63,6 @@ pub(in crate::imports) fn read(path: &str, text: &str) -> Option<Source> {
         source.leaves_the_process && (forks || source.references.contains("process.execPath"));
     source.keep_imported_references();
     Some(source)
-}
-
-/// The dialect and the code of a component's `<script>` blocks, on the lines where they stand.
-fn scripts_of(text: &str) -> (&'static str, String) {
-    let (mut dialect, mut scripts, mut rest) = ("ts", String::new(), text);
-    let skip = |scripts: &mut String, skipped: &str| scripts.extend(skipped.matches('\n'));
-    while let Some(start) = rest.find("<script") {
-        if let Some(comment) = rest[..start].find("<!--") {
-            let end = rest[comment..].find("-->").map_or(rest.len(), |end| comment + end);
-            skip(&mut scripts, &rest[..end]);
-            rest = &rest[end..];
-            continue;
-        }
-        // An attribute such as `generic="T extends A<B>"` may hold the closing bracket.
-        let mut is_quoted = false;
-        let tag_end = rest[start..].find(|c| {
-            is_quoted ^= c == '"';
-            c == '>' && !is_quoted
-        });
-        let Some(tag_end) = tag_end.map(|end| start + end + 1) else { break };
-        let tag = &rest[start..tag_end];
-        skip(&mut scripts, &rest[..tag_end]);
-        if tag.contains("sx\"") {
-            dialect = "tsx";
-        }
-        if let Some(path) = tag.split_once(" src=\"").and_then(|(_, rest)| rest.split('"').next()) {
-            scripts += &format!("import {path:?};");
-        }
-        let (script, after) =
-            rest[tag_end..].split_once("</script").unwrap_or(("", &rest[tag_end..]));
-        scripts += script;
-        rest = after;
-    }
-    (dialect, scripts)
 }
 
 impl<'c> Reader<'c> {

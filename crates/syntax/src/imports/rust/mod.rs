@@ -180,22 +180,16 @@ impl<'a> Finder<'_, 'a> {
     /// What `path` leads to from `module`. `None` for a name that is no module's or crate's.
     fn find(&self, module: ModuleId, path: &str, hops: usize) -> Option<Target<'a>> {
         let names: Vec<&str> = path.trim_start_matches("::").split("::").collect();
-        let (mut at, mut used) = (module, 0);
-        for name in &names {
-            let here = &self.tree.modules[at];
-            let next = match *name {
-                _ if path.starts_with("::") => None,
-                "crate" => self.tree.outwards(at).last(),
-                "self" => Some(at),
-                "super" => here.parent,
-                _ => here.children.get(*name).copied(),
-            };
-            let Some(next) = next else { break };
-            (at, used) = (next, used + 1);
-        }
+        let (at, used) = self.descend(module, path);
         let rest = &names[used..];
         let own = (used > 0).then(|| Target::Files(vec![self.tree.modules[at].file]));
+        // A module that is imported hides a crate of its name. A macro or a function does not.
+        let names_a_module =
+            |it: &Request| self.descend(at, &it.name).1 == it.name.split("::").count();
+        let is_hidden =
+            || !path.starts_with("::") && self.use_of(at, names[0]).is_some_and(names_a_module);
         if used == 0
+            && !is_hidden()
             && let Some(target) = self.in_crate(&names)
         {
             return Some(target);
@@ -208,6 +202,23 @@ impl<'a> Finder<'_, 'a> {
             self.find(at, &path.collect::<Vec<_>>().join("::"), hops - 1)
         });
         behind.or(own)
+    }
+
+    /// The module that the first names of `path` lead to from `module`, and how many those are.
+    fn descend(&self, module: ModuleId, path: &str) -> (ModuleId, usize) {
+        let (mut at, mut used) = (module, 0);
+        for name in path.split("::") {
+            let here = &self.tree.modules[at];
+            let next = match name {
+                "crate" => self.tree.outwards(at).last(),
+                "self" => Some(at),
+                "super" => here.parent,
+                _ => here.children.get(name).copied(),
+            };
+            let Some(next) = next else { break };
+            (at, used) = (next, used + 1);
+        }
+        (at, used)
     }
 
     fn use_of(&self, module: ModuleId, name: &str) -> Option<&Request> {

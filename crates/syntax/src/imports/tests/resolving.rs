@@ -174,6 +174,27 @@ mod tests {
 }
 
 #[test]
+fn in_rust_an_imported_module_hides_a_crate_of_its_name() {
+    let files = "
+--- Cargo.toml
+package.name = 'shop'
+dependencies = { log = '1', anyhow = '1' }
+--- src/lib.rs
+mod cart;
+mod log;
+--- src/log.rs
+--- src/cart.rs
+use crate::log;
+use crate::log::anyhow;
+fn add() { log::write(); }
+fn drop() { ::log::flush(); }
+fn pay() -> anyhow::Result<()> {}
+";
+    let expected = "1 src/log.rs\n2 src/log.rs\n3 src/log.rs\n4 <log::flush>\n5 <anyhow::Result>";
+    imports_are(files, "src/cart.rs", expected);
+}
+
+#[test]
 fn a_go_import_is_a_package_without_its_tests() {
     let files = r#"
 --- svc/go.mod
