@@ -120,7 +120,7 @@ fn hunks(path: &str, sides: [Option<&Content>; 2], old: &str, new: &str) -> Stri
 }
 
 fn object_id(side: Option<&Content>) -> String {
-    side.map_or_else(|| "0".repeat(40), |side| crate::copies::git_id(&side.bytes))
+    side.map_or_else(|| "0".repeat(40), |side| crate::project::copies::git_id(&side.bytes))
 }
 
 /// A whole file: deflated, in Git's base 85, 52 bytes to a line with a letter for their number.

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use truegreen_core::digest;
 
 use super::{Vcs, is_history};
-use crate::copies::keep_file;
 use crate::paths::temporary_folder;
 use crate::platform::{inodes, names};
+use crate::project::copies::keep_file;
 use crate::project::relative;
 use crate::walk::entry_of;
 use crate::{Entry, Mode, Result, Shelf, Snapshot, Store, os_path};
