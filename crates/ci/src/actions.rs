@@ -108,8 +108,7 @@ pub fn annotations(verdict: &Verdict) -> Vec<Annotation> {
         return Vec::new();
     }
     let verdict = for_others(verdict.clone());
-    let open = verdict.violations.iter().filter(|violation| violation.accepted.is_none());
-    let open = open.map(|violation| {
+    let open = verdict.open_violations().map(|violation| {
         let level = match violation.severity {
             Severity::Critical | Severity::High => Level::Error,
             Severity::Medium => Level::Warning,

@@ -32,8 +32,7 @@ pub(crate) fn message(news: &News<'_>) -> Value {
     let whence = [&origin.repository, &origin.change, &origin.commit].map(Option::as_deref);
     let whence = Vec::from_iter(whence.into_iter().chain([news.name]).flatten()).join(" · ");
 
-    let violations = news.verdict.iter().flat_map(|verdict| &verdict.violations);
-    let open: Vec<_> = violations.filter(|violation| violation.accepted.is_none()).collect();
+    let open = Vec::from_iter(news.verdict.iter().flat_map(|verdict| verdict.open_violations()));
     let mut lines = vec![format!("{headline}\n{whence}")];
     lines.extend(open.iter().take(MOST_FINDINGS).copied().map(finding));
     if open.len() > MOST_FINDINGS {

@@ -23,8 +23,7 @@ pub fn verdict(verdict: &Verdict) -> String {
     let mut lines =
         vec![format!("{decision}  {}{approval}", paint(BOLD, inline(&verdict.summary)))];
 
-    let open: Vec<_> =
-        verdict.violations.iter().filter(|violation| violation.accepted.is_none()).collect();
+    let open = Vec::from_iter(verdict.open_violations());
     for violation in open.iter().take(MOST_IN_DETAIL) {
         lines.push(String::new());
         let mut block = brief(violation);

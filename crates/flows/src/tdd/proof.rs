@@ -10,7 +10,7 @@ use truegreen_core::{Location, Rule, TestResult, TestStatus, Violation, defines}
 use super::false_red::FalseRed;
 use super::items::Item;
 use super::reading::{Reading, source};
-use super::results::{Problem, Roll, TestId, is_whole, open_violations, results};
+use super::results::{Problem, Roll, TestId, is_whole, results};
 use crate::Examined;
 
 /// The tests are written. truegreen runs them, whatever this says.
@@ -164,7 +164,7 @@ impl Trial<'_> {
             _ => false,
         };
         let mut problems: Vec<Problem> =
-            open_violations(verdict).filter(stands).map(Into::into).collect();
+            verdict.open_violations().filter(stands).map(Into::into).collect();
         if problems.is_empty() {
             let lost = verdict.tests.removed.iter().chain(&verdict.tests.newly_skipped);
             problems.extend(lost.map(|old| Problem::new(format!("{} no longer runs", old.id))));

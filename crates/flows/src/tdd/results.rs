@@ -3,9 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use truegreen_core::{
-    StepKind, TestRef, TestResult, TestStatus, Verdict, Violation, excerpt, paths,
-};
+use truegreen_core::{StepKind, TestRef, TestResult, TestStatus, Violation, excerpt, paths};
 
 use crate::phrasing::one_line;
 use crate::{Examined, Undone};
@@ -54,11 +52,6 @@ pub(super) fn runner_scripts(examined: &Examined) -> Vec<String> {
         words.map(|word| paths::join(&report.root, word.trim_matches(['"', '\''])))
     });
     scripts.collect()
-}
-
-/// The violations that nobody has accepted.
-pub(super) fn open_violations(verdict: &Verdict) -> impl Iterator<Item = &Violation> {
-    verdict.violations.iter().filter(|violation| violation.accepted.is_none())
 }
 
 /// The tests of one run, without their messages.

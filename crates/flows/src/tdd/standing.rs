@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde::{Deserialize, Serialize};
 use truegreen_core::{Rule, Severity, TestStatus, Violation, count};
 
-use super::results::{Problem, TestId, is_whole, open_violations, results};
+use super::results::{Problem, TestId, is_whole, results};
 use crate::Examined;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Standing {
     ) -> Self {
         let ledger = &examined.verdict.tests;
         let mut standing = Self { has_run: is_whole(examined), shortcuts, ..Self::default() };
-        open_violations(&examined.verdict).for_each(|violation| standing.file(violation));
+        examined.verdict.open_violations().for_each(|violation| standing.file(violation));
 
         let old_failures: HashSet<TestId> = ledger.still_failing.iter().map(Into::into).collect();
         let mut absent = targets.clone();

@@ -189,10 +189,7 @@ pub(super) fn release(ruling: &Ruling) -> Reply {
 
 /// The open findings and what a person can do about them, each on a line of its own.
 fn details(verdict: &Verdict) -> String {
-    let open = verdict
-        .violations
-        .iter()
-        .filter(|violation| violation.accepted.is_none() && violation.rule != Rule::Escalated);
+    let open = verdict.open_violations().filter(|violation| violation.rule != Rule::Escalated);
     let mut lines: Vec<String> = open.clone().take(MOST_SHOWN_TO_USER).map(listed).collect();
     let unshown = open.clone().count().saturating_sub(MOST_SHOWN_TO_USER);
     lines.extend((unshown > 0).then(|| format!("… and {}", count(unshown, "more finding"))));
