@@ -35,8 +35,8 @@ pub struct CheckOptions {
     pub shard: Option<Shard>,
     /// Shards' files to judge, in place of running anything.
     pub merge: Vec<PathBuf>,
-    /// Whether `profile` was asked for by name. A merge otherwise takes its shards'.
-    pub is_profile_named: bool,
+    /// The narrowest profile that they may have. A merge takes its shards' profile.
+    pub least_merged_profile: Option<Profile>,
 }
 
 /// The tree in which a step runs.

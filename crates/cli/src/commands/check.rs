@@ -16,10 +16,11 @@ pub(super) fn run(
     arguments: CheckArguments,
     output: Output,
 ) -> Exit {
+    let profile = arguments.profile.map(Into::into);
     let options = CheckOptions {
         against: arguments.base.against(),
-        is_profile_named: arguments.profile.is_some(),
-        profile: arguments.profile.map(Into::into).unwrap_or_default(),
+        profile: profile.unwrap_or_default(),
+        least_merged_profile: profile,
         tiers: arguments.tiers,
         reuse: arguments.reuse,
         wait: arguments.wait,

@@ -35,7 +35,12 @@ pub(super) struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    pub(super) fn new(tree: &'a Tree<'a>, tier: &'a Tier, step: &'a ToolStep) -> Result<Self> {
+    pub(super) fn new(
+        tree: &'a Tree<'a>,
+        tier: &'a Tier,
+        step: &'a ToolStep,
+        timeout: Duration,
+    ) -> Result<Self> {
         let number = INVOCATIONS.fetch_add(1, Ordering::Relaxed) + 1;
         let label = format!("{}-{}-{}", tree.role.name(), tier.name, step.step.name);
         let label: String = label
@@ -58,7 +63,7 @@ impl<'a> Attempt<'a> {
             out,
             cache,
             log: tree.lab.folder.join(format!("{number}-{label}.log")),
-            timeout: Duration::from_secs(step.step.timeout_seconds),
+            timeout,
         })
     }
 

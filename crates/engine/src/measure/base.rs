@@ -134,7 +134,7 @@ impl<'a> BaseTree<'a> {
             Some(BaseRun::Trusted(run)) => run,
             _ => {
                 let mut run = tree.run(tier, step)?;
-                flakes::rerun_failures(tree, tier, step, &mut run, None)?;
+                flakes::rerun_failures(tree, tier, step, &mut run, [])?;
                 if step.leaves_output && run.exited_cleanly() {
                     self.built().insert((tier.name.clone(), step.step.name.clone()));
                 }

@@ -2,13 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use truegreen_core::{StepRun, TestResult, TestStatus, digest, fails_alike};
-use truegreen_system::Shelf;
+use truegreen_core::{StepRun, TestResult, TestStatus, fails_alike};
 use truegreen_toolchains::ToolStep;
 
 use super::tree::Tree;
+use crate::Result;
 use crate::plan::Tier;
-use crate::{Result, TreeRole};
 
 const RERUNS: usize = 2;
 /// Runs by name at the base, in search of a flake that the change's run showed.
@@ -16,39 +15,16 @@ const PROBES: usize = 3;
 /// So many failures at once are no flake.
 const MOST_RERUN_TESTS: usize = 100;
 
-/// `known` is the base's result, if it is stored. A failure that it shows already is not run again.
-pub(super) fn rerun_failures(
+/// A failure that is `known` already, as from the base's stored result, is not run again.
+pub(super) fn rerun_failures<'k>(
     tree: &Tree<'_>,
     tier: &Tier,
     step: &ToolStep,
     run: &mut StepRun,
-    known: Option<&StepRun>,
+    known: impl IntoIterator<Item = &'k TestResult>,
 ) -> Result<()> {
-    let survey = tree.lab.survey;
-    let is_of_replay = tree.role == TreeRole::Replay && run.report.failures().next().is_some();
-    let Some(before) = survey.before.as_ref().filter(|_| is_of_replay && run.is_complete()) else {
-        return rerun_unknown(tree, tier, step, run, known, &[]);
-    };
-    // The replay's failures stay for as long as the change does, and need not be doubted at every
-    // check. Nothing is ever taken to have passed because of this record.
-    let (store, name) =
-        (survey.project.store(), digest(["replay", &before.id, &tier.name, &step.step.name]));
-    let earlier: Vec<TestResult> = store.reuse(Shelf::Results, &name).unwrap_or_default();
-    rerun_unknown(tree, tier, step, run, known, &earlier)?;
-    let lasting = Vec::from_iter(run.report.failures().filter(|test| !test.passes_alone));
-    Ok(store.write(Shelf::Results, &name, &lasting)?)
-}
-
-fn rerun_unknown(
-    tree: &Tree<'_>,
-    tier: &Tier,
-    step: &ToolStep,
-    run: &mut StepRun,
-    known: Option<&StepRun>,
-    earlier: &[TestResult],
-) -> Result<()> {
-    let known = earlier.iter().chain(known.into_iter().flat_map(|run| run.report.failures()));
-    let old: HashMap<&str, &TestResult> = known.map(|test| (test.id.as_str(), test)).collect();
+    let old: HashMap<&str, &TestResult> =
+        known.into_iter().map(|test| (test.id.as_str(), test)).collect();
     // No re-run makes evidence of a run that ended early, and one that hung would hang again.
     let is_complete = run.is_complete();
     let tests = &mut run.report.tests;

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use truegreen_core::{
     Diagnostic, Ending, Evidence, NotMeasured, Replayed, Scope, StepEvidence, StepKind, StepRun,
-    TestResult, paths,
+    TestResult, digest, paths,
 };
 use truegreen_replay::{Edit, Reach, Replay};
+use truegreen_system::Shelf;
 use truegreen_toolchains::{self as toolchains, ToolStep};
 
 use super::base::builds_before;
@@ -126,13 +127,33 @@ impl<'a> Replayer<'a> {
                 None => break run,
             }
         };
-        let tree = self.tree.as_ref().expect("an attempt lays out the tree");
-        flakes::rerun_failures(tree, tier, step, &mut run, Some(&measured.run))?;
+        if run.is_complete() && run.report.failures().next().is_some() {
+            self.rerun_failures(tier, step, &mut run, &measured.run)?;
+        }
         self.name_as_at_the_base(&mut run, tier, measured);
         let bad_calls =
             run.report.failures().filter(|test| toolchains::is_bad_call(step, test.message()));
         let bad_calls = bad_calls.map(|test| test.id.clone()).collect();
         Ok(Some(Replayed { run, suites, bad_calls, set_aside }))
+    }
+
+    /// The replay's failures stay for as long as the change does, so they are recorded, and not
+    /// doubted at every check. Nothing is ever taken to have passed because of that record.
+    fn rerun_failures(
+        &self,
+        tier: &Tier,
+        step: &ToolStep,
+        run: &mut StepRun,
+        of_the_change: &StepRun,
+    ) -> Result<()> {
+        let tree = self.tree.as_ref().expect("an attempt lays out the tree");
+        let store = self.lab.survey.project.store();
+        let name = digest(["replay", &self.before.id, &tier.name, &step.step.name]);
+        let earlier: Vec<TestResult> = store.reuse(Shelf::Results, &name).unwrap_or_default();
+        let known = earlier.iter().chain(of_the_change.report.failures());
+        flakes::rerun_failures(tree, tier, step, run, known)?;
+        let lasting = Vec::from_iter(run.report.failures().filter(|test| !test.passes_alone));
+        Ok(store.write(Shelf::Results, &name, &lasting)?)
     }
 
     fn edited(&self) -> impl Iterator<Item = &String> {

@@ -82,13 +82,9 @@ fn run_steps<'a>(
         }
         let mut run = guard.watching(step.step.kind, || subject.run(tier, step))?;
         if run.report.failures().next().is_some() {
-            flakes::rerun_failures(
-                subject,
-                tier,
-                step,
-                &mut run,
-                base.stored(tier, step).as_ref(),
-            )?;
+            let stored = base.stored(tier, step);
+            let known = stored.iter().flat_map(|run| run.report.failures());
+            flakes::rerun_failures(subject, tier, step, &mut run, known)?;
         }
         if step.blocks && !run.exited_cleanly() {
             *failed_build = Some(FailedBuild { tier: &tier.name, step: &step.step.name });

@@ -121,11 +121,9 @@ impl<'a> Tree<'a> {
             is_rerun: matches!(pass, Pass::Again | Pass::CoveredAgain),
         });
         let started = SystemTime::now();
-        let mut attempt = Attempt::new(self, tier, step)?;
-        if let Pass::Within(limit) = pass {
-            attempt.timeout = attempt.timeout.min(limit);
-        }
-        let limit = attempt.timeout;
+        let own = Duration::from_secs(step.step.timeout_seconds);
+        let limit = if let Pass::Within(limit) = pass { own.min(limit) } else { own };
+        let mut attempt = Attempt::new(self, tier, step, limit)?;
         let mut run = match pass {
             Pass::Covered | Pass::CoveredAgain => attempt.run_covered(only)?,
             Pass::Within(_) | Pass::Again => {
@@ -140,9 +138,9 @@ impl<'a> Tree<'a> {
             else {
                 break;
             };
-            attempt = Attempt::new(self, tier, step)?;
             // The step's time limit is for all of its starts together.
-            attempt.timeout = limit.saturating_sub(Duration::from_secs_f64(run.seconds));
+            let left = limit.saturating_sub(Duration::from_secs_f64(run.seconds));
+            attempt = Attempt::new(self, tier, step, left)?;
             if !add_the_rest(&mut run, attempt.run(rest)?) {
                 break;
             }

@@ -93,8 +93,8 @@ impl Engine {
         let (layout, notes) = divide(&mut outset.plan, &outset.survey, &reading, shard);
 
         let post = Post { whole, layout, shard };
-        let measured =
-            Lab { post: Some(&post), ..outset.lab(&reading, &run, progress) }.gather()?;
+        let lab = Lab { post: Some(&post), ..outset.lab(&reading, &run, progress) };
+        let measured = crate::meddling::rule_out(&outset.survey, || lab.gather())?;
         let (is_valid, part) = (measured.is_valid, Part::new(&outset, post.layout, measured));
 
         let mut evidence = join::evidence(&outset.survey, &reading, &[(shard.index, &part)]);

@@ -141,8 +141,8 @@ impl Entry {
         }
         let profile = self.receipt.profile;
         // A wider one will do, and a large change widens `auto` by itself.
-        if wanted.is_profile_named && profile < wanted.profile {
-            return Some(format!("has the profile {profile}, not {}", wanted.profile));
+        if let Some(least) = wanted.least_merged_profile.filter(|least| profile < *least) {
+            return Some(format!("has the profile {profile}, not {least}"));
         }
         let [theirs, ours] = [&self.part.named_tiers, &wanted.tiers].map(BTreeSet::from_iter);
         (!ours.is_empty() && theirs != ours)

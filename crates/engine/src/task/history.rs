@@ -40,7 +40,24 @@ impl Task {
         self.rev.as_deref().filter(|_| self.system.is_none())
     }
 
-    /// A finding, if that commit went with its repository and nothing can take its place.
+    /// Whether a branch that has no task of its own goes on with this one.
+    pub(super) fn goes_on_at(&self, project: &Project, position: &Position) -> Result<bool> {
+        let descends = match (project.repository(), self.rev_in(project), &position.head) {
+            // A task that keeps its whole tree outlives its source control.
+            (None, ..) => self.system.is_some(),
+            // Where Git does not make the commits, rewriting them is part of everyday work.
+            (Some(repository), ..) if repository.writer().is_some() => true,
+            (Some(repository), Some(rev), Some(head)) => {
+                repository.is_ancestor(rev, head).unwrap_or(false)
+            }
+            (_, rev, _) => rev.is_none(),
+        };
+        Ok(descends
+            || self.lost_start(project, position)?.is_some()
+            || self.was_carried_over(project, position)?)
+    }
+
+    /// A finding, if the commit at which it began went with its repository and nothing can take its place.
     pub(crate) fn lost_start(
         &self,
         project: &Project,
@@ -63,7 +80,7 @@ impl Task {
 
     /// Whether the branch has none of the task's history and most of its files, as after
     /// `git checkout --orphan`. One that starts empty, such as for a web site, is other work.
-    pub(super) fn was_carried_over(&self, project: &Project, position: &Position) -> Result<bool> {
+    fn was_carried_over(&self, project: &Project, position: &Position) -> Result<bool> {
         let Some((git, rev)) = project.git().zip(self.git_rev()) else { return Ok(false) };
         if position.branch.is_none() || git.commit(rev)?.is_none() {
             return Ok(false);

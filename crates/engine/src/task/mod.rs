@@ -238,20 +238,7 @@ impl Task {
         });
         candidates.sort_by(|a, b| b.began_at.cmp(&a.began_at));
         for task in candidates {
-            let descends = match (project.repository(), task.rev_in(project), &position.head) {
-                // A task that keeps its whole tree outlives its source control.
-                (None, ..) => task.system.is_some(),
-                // Where Git does not make the commits, rewriting them is part of everyday work.
-                (Some(repository), ..) if repository.writer().is_some() => true,
-                (Some(repository), Some(rev), Some(head)) => {
-                    repository.is_ancestor(rev, head).unwrap_or(false)
-                }
-                (_, rev, _) => rev.is_none(),
-            };
-            if descends
-                || task.lost_start(project, position)?.is_some()
-                || task.was_carried_over(project, position)?
-            {
+            if task.goes_on_at(project, position)? {
                 return Ok(Some(Self { branch: position.branch.clone(), ..task }));
             }
         }

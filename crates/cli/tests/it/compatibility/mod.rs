@@ -93,7 +93,7 @@ fn shop(project: Project) -> Project {
 const WRITERS: [(&str, &str); 20] = [
     ("engine/src/conversation/memory", "state/conversations/*"),
     ("engine/src/dossier/history", "state/history"),
-    ("engine/src/measure/flakes", "results/*"),
+    ("engine/src/measure/replay", "results/*"),
     ("engine/src/measure/red_proof", "results/*"),
     ("engine/src/measure/results", "results/*"),
     ("engine/src/meddling", "results/touched-by-steps"),

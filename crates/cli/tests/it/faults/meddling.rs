@@ -17,7 +17,11 @@ fn pause(name: &str) -> String {
 
 /// Checks the project, running each shell line when the step reaches the pause of that name.
 fn checked_during(project: &Project, edits: &[(&str, &str)]) -> Ran {
-    let check = project.truegreen("check --json").stdout(Stdio::piped()).spawn().unwrap();
+    run_during(project, "check --json", edits)
+}
+
+fn run_during(project: &Project, command: &str, edits: &[(&str, &str)]) -> Ran {
+    let check = project.truegreen(command).stdout(Stdio::piped()).spawn().unwrap();
     for (name, edit) in edits {
         wait_until(|| project.outside(&format!("at-{name}")).exists());
         project.sh(&format!("{edit}; touch \"$OUTSIDE/past-{name}\""));
@@ -46,6 +50,15 @@ fn a_pass_on_an_edit_that_was_put_back_is_no_proceed() {
         assert_eq!(project.read("data"), "two\n");
         project.json("status").fails_as("no_result", 4);
     }
+}
+
+#[test]
+fn a_shard_too_runs_again_after_an_edit_that_was_put_back() {
+    let project = broken();
+    let edits = [("read", "git stash -q"), ("end", "git stash pop -q")];
+    let shard = run_during(&project, "check --json --shard 1/1", &edits);
+    project.write("../shard.json", &shard.stdout);
+    project.json("check --merge ../shard.json").is("STOP", &["step_failed"]);
 }
 
 #[test]

@@ -198,9 +198,7 @@ impl<'a> Rig<'a> {
     where
         'a: 's,
     {
-        let mut attempt = Attempt::new(self.sitting.tree, tier, step)?;
-        attempt.timeout = time;
-        Ok(attempt)
+        Attempt::new(self.sitting.tree, tier, step, time)
     }
 
     fn set(&self, settings: impl IntoIterator<Item = Setting>) -> Result<()> {

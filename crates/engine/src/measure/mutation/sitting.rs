@@ -223,8 +223,8 @@ impl<'a> Sitting<'a> {
         let budget = self.budget.saturating_sub(Duration::from_secs_f64(effort.mutant_seconds));
         let deadline = self.deadline.into_iter().fold(started + budget, Instant::min);
         let focused = control.sound_tests().filter(|test| self.focus.is_some_and(|it| it(test)));
-        let mut attempt = Attempt::new(self.tree, self.tier, step)?;
-        attempt.timeout = budget + Duration::from_secs_f64(control.run.seconds) + LAST_WORD;
+        let limit = budget + Duration::from_secs_f64(control.run.seconds) + LAST_WORD;
+        let attempt = Attempt::new(self.tree, self.tier, step, limit)?;
         let first = queue.iter().find_map(|quarry| quarry.tests.first());
         let (tried, spent) = thread::scope(|scope| -> Result<_> {
             let resident = first.filter(|_| trial::can_stay(step)).and_then(|test| {
