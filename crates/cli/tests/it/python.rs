@@ -218,6 +218,23 @@ fn a_missing_runner_says_how_to_get_it_and_a_missing_linter_is_not_measured() {
 }
 
 #[test]
+fn advice_on_a_missing_runner_suits_uv_and_a_plan_gives_it_once() {
+    require!("python3", "uv");
+    let project = Project::new(&[
+        ("api/pyproject.toml", "[tool.pytest.ini_options]\n"),
+        ("api/test_api.py", PYTHON_TESTS),
+        ("jobs/pyproject.toml", "[tool.pytest.ini_options]\n"),
+        ("jobs/test_jobs.py", PYTHON_TESTS),
+    ]);
+    project.sh(r#"uv venv -q --offline --python "$(command -v python)""#);
+    let plan = project.json("check --dry-run --profile full");
+    assert_eq!(plan.each("/tiers", "name"), ["api", "jobs"]);
+    assert_eq!(plan.stdout.matches("run `uv pip install pytest`").count(), 1, "{}", plan.stdout);
+    project.write("uv.lock", "");
+    project.json("check --dry-run").says("run `uv sync`, or `uv add --dev pytest`");
+}
+
+#[test]
 fn a_dependency_bump_leaves_the_base_unknown_unless_it_was_stored() {
     require!("pytest");
     let project = pytest_project();

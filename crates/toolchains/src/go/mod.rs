@@ -166,6 +166,19 @@ mod tests {
     use crate::tests::plan;
 
     #[test]
+    fn a_linters_settings_count_from_above_the_module() {
+        for (file, linter) in
+            [(".golangci.yml", "golangci-lint"), ("staticcheck.conf", "staticcheck")]
+        {
+            let has_linter = |file| {
+                let steps = plan(&[("api/go.mod", "module a"), ("api/a.go", ""), (file, "")]);
+                steps.iter().any(|step| step.contains(linter))
+            };
+            assert!(has_linter(file) && !has_linter("notes.txt"), "{linter}");
+        }
+    }
+
+    #[test]
     fn the_build_is_left_to_the_tests_where_one_of_their_packages_cannot_be_linked() {
         let builds = |file| plan(&[("go.mod", "module a"), ("a.go", ""), file]).len() == 2;
         assert!(!builds(("test/docs/parse.go", "package main\n\nfunc parse() {}")));

@@ -58,6 +58,16 @@ fn commands_around_the_runner_install_nothing_and_report_no_coverage() {
 }
 
 #[test]
+fn tox_is_named_as_unused_only_where_it_has_commands() {
+    let is_named = |tox| {
+        let gaps = gaps(&[("setup.py", ""), ("test_a.py", ""), ("tox.ini", tox)]);
+        gaps.iter().any(|why| why.starts_with("its environments"))
+    };
+    assert!(is_named("[testenv]\ncommands = pytest -W error"));
+    assert!(!is_named("[flake8]\nmax-line-length = 100"));
+}
+
+#[test]
 fn basedpyright_stands_in_for_pyright() {
     for (manifest, program) in [
         ("[tool.pyright]", "pyright"),

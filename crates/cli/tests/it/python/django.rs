@@ -49,6 +49,18 @@ fn a_site_is_judged_test_by_test() {
 }
 
 #[test]
+fn tests_that_would_run_in_workers_are_covered() {
+    require!("django-admin");
+    let second = "\n\nclass Till(SimpleTestCase):\n    def test_fee(self):\n        assert fee()\n";
+    let project = site(MANAGE, &(TESTS.to_owned() + second));
+    project.write("Makefile", "test:\n\tpython manage.py test --parallel 2\n");
+    project.commit();
+    project.edit("shop.py", "return 5", "return 2 + 3");
+    let ran = project.check().is("PROCEED", &[]);
+    assert_eq!(ran.json["tiers"][0]["metrics"]["changed_coverage"], 100.0, "{}", ran.stdout);
+}
+
+#[test]
 fn settings_that_stop_loading_break_an_apps_tests() {
     require!("django-admin");
     let project = site("", TESTS);
