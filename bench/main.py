@@ -13,6 +13,7 @@ from setting import ROOT, Setting
 BENCHMARKS = [
     "scores",
     "speed",
+    "cost",
     "idle",
     "reports",
     "complexity",
