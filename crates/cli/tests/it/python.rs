@@ -218,6 +218,24 @@ fn a_missing_runner_says_how_to_get_it_and_a_missing_linter_is_not_measured() {
 }
 
 #[test]
+fn a_failure_is_reproduced_in_a_package_under_src_that_is_not_installed() {
+    require!("pytest");
+    let case = "import unittest\nfrom shop import fee\n\n\nclass Shop(unittest.TestCase):\n    def test_fee(self):\n        self.assertEqual(fee(), 5)\n";
+    for runner in ["pytest", "unittest discover -s tests"] {
+        let project = Project::new(&[
+            ("pyproject.toml", ""),
+            ("Makefile", &format!("test:\n\tpython -m {runner}\n")),
+            ("src/shop/__init__.py", PYTHON_SOURCE),
+            ("tests/test_shop.py", case),
+        ]);
+        project.edit("src/shop/__init__.py", "return 5", "return 6");
+        let ran = project.json("check --profile fast").is("STOP", &["test_broke"]);
+        let again = project.sh(&format!("{} 2>&1 || true", ran.at("/violations/0/reproduce")));
+        assert!(again.contains("6 != 5"), "{again}");
+    }
+}
+
+#[test]
 fn advice_on_a_missing_runner_suits_uv_and_a_plan_gives_it_once() {
     require!("python3", "uv");
     let project = Project::new(&[

@@ -127,6 +127,7 @@ impl Runner for Django {
     }
 
     fn reproduce(&self, test: &TestResult) -> Option<String> {
-        test.is_case().then(|| self.line("", &format!("-k {}", quote(&format!("*{}", test.id)))))
+        let call = self.run.by_hand(&self.call).with_flags(&self.python);
+        test.is_case().then(|| call.line(&format!("-k {}", quote(&format!("*{}", test.id)))))
     }
 }

@@ -17,6 +17,7 @@ use truegreen_core::{Files, NotMeasured};
 
 use crate::graph::Manifest;
 use crate::layout::{self, Folder, file_name, lookup};
+use crate::script::Call;
 use crate::{Detected, Ecosystem, Invocation, Site, coverage};
 
 pub(crate) use self::pytest::settings as pytest_settings;
@@ -189,6 +190,15 @@ impl TestRun {
         });
         let sources = Vec::from_iter(sources).join("\n");
         Self { base: environment.invocation(""), has_plain_src, sources }
+    }
+
+    /// A call that finds the same source when a person types it.
+    fn by_hand(&self, call: &Call) -> Call {
+        let mut call = call.clone();
+        if self.has_plain_src {
+            call.program.insert(0, "PYTHONPATH=src".to_owned());
+        }
+        call
     }
 
     fn with_coverage(&self, site: &Site<'_>, invocation: Invocation) -> Invocation {

@@ -146,6 +146,7 @@ impl Runner for Pytest {
     }
 
     fn reproduce(&self, test: &TestResult) -> Option<String> {
-        (!test.suite.is_empty()).then(|| self.narrowed.line(&quote(&operand(&test.id))))
+        let call = self.run.by_hand(&self.narrowed);
+        (!test.suite.is_empty()).then(|| call.line(&quote(&operand(&test.id))))
     }
 }

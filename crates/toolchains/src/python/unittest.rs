@@ -75,7 +75,10 @@ struct Unittest {
 
 impl Unittest {
     fn line(&self, module: &str, only: &[&TestResult]) -> String {
-        let mut call = self.call.clone();
+        self.line_of(self.call.clone(), module, only)
+    }
+
+    fn line_of(&self, mut call: Call, module: &str, only: &[&TestResult]) -> String {
         call.program.push(format!("{} -m {module}", self.python));
         let patterns = only.iter().map(|test| {
             let rest = if test.is_case() { "" } else { ".*" };
@@ -104,6 +107,6 @@ impl Runner for Unittest {
     }
 
     fn reproduce(&self, test: &TestResult) -> Option<String> {
-        test.is_case().then(|| self.line("unittest", &[test]))
+        test.is_case().then(|| self.line_of(self.run.by_hand(&self.call), "unittest", &[test]))
     }
 }
