@@ -41,7 +41,11 @@ impl Baseline {
             for (metric, file, was) in
                 old.each().filter(|(metric, ..)| metric.unit() != Unit::Seconds)
             {
-                let bounds = limits.on(metric, &[name]);
+                let mut bounds = limits.on(metric, &[name]);
+                if metric == Metric::BranchCoverage {
+                    // It has no limit by default, and moves with everyday work as the lines' does.
+                    bounds.fall = bounds.fall.or(limits.on(Metric::Coverage, &[name]).fall);
+                }
                 let delta = new.of(metric, file).map(|now| Delta::new(metric, bounds, was, now));
                 let subject = file.map_or(metric.label().to_lowercase(), str::to_owned);
                 match delta.map(|delta| Delta { file: file.map(str::to_owned), ..delta }) {
@@ -153,5 +157,21 @@ impl Delta {
             limit: self.limit(bounds),
             unit: self.moves_in(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn branch_coverage_with_no_limit_may_slip_as_far_as_line_coverage() {
+        let baseline = |branches| {
+            let figures = Figures { branch_coverage: Some(branches), ..Figures::default() };
+            Baseline { tiers: [("api".to_owned(), figures)].into(), ..Baseline::default() }
+        };
+        let losses = |now| baseline(now).losses_since(&baseline(90.0), &Limits::default());
+        assert!(losses(89.0).is_empty());
+        assert_eq!(losses(88.5), ["api: branch coverage fell from 90% to 88.5% (-1.5 points)"]);
     }
 }
