@@ -6,6 +6,7 @@ use crate::style::{BOLD, DIM, base_row, gap_row, inline, paint, row};
 
 pub fn plan(plan: &Plan) -> String {
     let mut lines: Vec<String> = plan.tiers.iter().flat_map(tier_lines).collect();
+    lines.extend(plan.tiers.is_empty().then(|| "No step would run.".to_owned()));
     lines.extend([
         String::new(),
         base_row(&plan.base),

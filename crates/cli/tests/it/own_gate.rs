@@ -109,6 +109,16 @@ fn a_deleted_manifest_clears_nothing() {
 }
 
 #[test]
+fn a_config_that_turns_detection_off_is_told_how_to_keep_it() {
+    let project = pytest_project();
+    for (tier, cure) in [("docs", "must name all that are to run"), ("python", "its `toolchain`")] {
+        let step = format!("[[tier.{tier}.step]]\nname = 'links'\nkind = 'check'\nrun = 'true'\n");
+        project.write("truegreen.toml", &step);
+        project.json("audit").is("REVIEW", &["policy_changed"]).says(cure);
+    }
+}
+
+#[test]
 fn accept_without_a_person_changes_nothing() {
     require!("pytest");
     let (project, id) = weakened();

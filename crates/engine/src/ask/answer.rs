@@ -132,7 +132,7 @@ fn decision(verdict: &Verdict) -> Fact {
         Decision::Review => "look at it first, though it needs no approval",
         Decision::Stop => "stop and fix it first",
     };
-    Fact::is(verdict.decision != Decision::Proceed, format!("{advice}: {}", verdict.summary))
+    Fact::is(verdict.decision != Decision::Proceed, format!("{advice}; {}", verdict.summary))
 }
 
 pub(super) fn open<'a>(verdict: &'a Verdict, rules: &[Rule]) -> Vec<&'a Violation> {

@@ -42,13 +42,26 @@ pub(super) fn findings(
             let names: Vec<&str> = gone.iter().map(|step| step.step.name.as_str()).collect();
             let runs: Vec<String> =
                 gone.iter().map(|step| format!("- {}", tier.at_root(&step.step.run))).collect();
-            let message = format!("tier {} no longer runs: {}", tier.name, names.join(", "));
+            let is_detected = !gone.iter().any(|step| step.is_configured());
+            let why = displacement(tier, &before.config, &after.config).filter(|_| is_detected);
+            let why = why.map(|why| format!("; {why}")).unwrap_or_default();
+            let message = format!("tier {} no longer runs: {}{why}", tier.name, names.join(", "));
             let finding =
                 Finding::new(Rule::PolicyChanged, &[&tier.name, &names.join(" ")], message);
             findings.push(finding.showing(runs.join("\n")).of_tier(&tier.name));
         }
     }
     findings
+}
+
+/// How an addition to the config has turned a tier's detection off, which is seldom meant.
+fn displacement(tier: &Tier, before: &Config, after: &Config) -> Option<&'static str> {
+    match after.tiers.iter().find(|named| named.name == tier.name) {
+        Some(named) => (named.toolchain.is_none() && !named.steps.is_empty())
+            .then_some("a tier with steps of its own keeps those only if it names its `toolchain`"),
+        None => (before.tiers.is_empty() && !after.tiers.is_empty())
+            .then_some("once the config names a tier, it must name all that are to run"),
+    }
 }
 
 /// Whether a detected project is gone with all its files, none of which went elsewhere.
@@ -147,7 +160,7 @@ fn step_finding(
 
 fn changed(subject: &str, keys: &[(&str, String, String)], line: Option<u32>) -> Option<Finding> {
     keys.first()?;
-    let names: Vec<&str> = keys.iter().map(|(key, ..)| *key).collect();
+    let names = Vec::from_iter(keys.iter().map(|(key, ..)| format!("`{key}`")));
     let diff: Vec<String> =
         keys.iter().map(|(key, old, new)| format!("- {key} = {old}\n+ {key} = {new}")).collect();
     let diff = diff.join("\n");

@@ -122,7 +122,7 @@ fn objection(tiers: &[Tier], is_any_unpinned: bool) -> Option<&'static str> {
         () if is_any_unpinned
             || tiers.iter().any(|tier| tier.steps.is_empty() || is_dormant(tier)) =>
         {
-            "The tiers are detected on each run, as some of them would not run the same from here."
+            "The tiers are detected on each run, as naming them here would change what some of them run."
         }
         () => return None,
     })
@@ -222,15 +222,28 @@ impl Draft {
         }
     }
 
-    pub(super) fn config_text(&self) -> String {
+    fn running_tiers(&self) -> Vec<TierConfig> {
         let runs = |tier: &&DraftTier| tier.has_detected_steps || !tier.config.steps.is_empty();
-        let tiers = Vec::from_iter(self.tiers.iter().filter(runs).map(|tier| tier.config.clone()));
-        let adds_to_detection = tiers.iter().any(|tier| {
+        self.tiers.iter().filter(runs).map(|tier| tier.config.clone()).collect()
+    }
+
+    /// Why the config names no tier, if that is so.
+    fn left_to_detection(&self) -> Option<&'static str> {
+        let adds_to_detection = self.running_tiers().iter().any(|tier| {
             tier.baseline_name.is_some() || tier.artifacts_dir.is_some() || !tier.steps.is_empty()
         });
-        match self.objection.filter(|_| !adds_to_detection) {
-            Some(why) => draft::config_left_to_detection(why, &tiers),
-            None => draft::config(&tiers),
+        self.objection.filter(|_| !adds_to_detection)
+    }
+
+    /// Whether a tier that someone adds would turn off those that the config shows in comments.
+    pub(super) fn comments_tiers_out(&self) -> bool {
+        self.is_new && self.left_to_detection().is_some() && !self.running_tiers().is_empty()
+    }
+
+    pub(super) fn config_text(&self) -> String {
+        match self.left_to_detection() {
+            Some(why) => draft::config_left_to_detection(why, &self.running_tiers()),
+            None => draft::config(&self.running_tiers()),
         }
     }
 }

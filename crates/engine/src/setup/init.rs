@@ -67,7 +67,13 @@ impl Engine {
             whole_file::create(&root.join(GATE_FILE), include_str!("gate.sh"), EXECUTABLE)?;
         }
 
+        let has_hidden_tiers = draft.comments_tiers_out();
         let Draft { unanswered, unasked, mut notes, .. } = draft;
+        notes.extend(has_hidden_tiers.then(|| {
+            format!(
+                "before you add a tier, uncomment those in {CONFIG_FILE}, or they will stop running"
+            )
+        }));
         notes.extend(notes_on_files(&setting)?);
         notes.extend(verdict.iter().flat_map(notes_on_check));
         Ok(Initialised {
