@@ -12,6 +12,11 @@ from_list() {
     echo "warning: could not install the tools in scripts/tools/$2" >&2
 }
 
+# in_venv FOLDER LIST
+in_venv() {
+  python3 -m venv --clear "$tools/$1" && "$tools/$1/bin/pip" install -q -r "$2"
+}
+
 # from_conda PROGRAM PACKAGE…
 from_conda() {
   local program=$1
