@@ -26,6 +26,8 @@ class Setting:
         """The tests' tools, an empty store, and nothing of the user's Git or of CI."""
         env = {k: v for k, v in os.environ.items() if k != "CI" and not k.startswith("GIT")}
         env.pop("CARGO_TARGET_DIR", None)
+        # Commands that run bare keep their bytecode, as they do for most users.
+        env.pop("PYTHONDONTWRITEBYTECODE", None)
         env["PATH"] = os.pathsep.join([f"{TOOLS}/venv/bin", f"{TOOLS}/go/bin", env["PATH"]])
         env |= {"VIRTUAL_ENV": f"{TOOLS}/venv", "CGO_ENABLED": "0", "GIT_CONFIG_GLOBAL": os.devnull}
         for role in ("AUTHOR", "COMMITTER"):
