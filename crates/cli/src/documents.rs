@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use truegreen_core::{Decision, Note, Rule, Severity, Violation};
+use truegreen_core::Decision;
 use truegreen_engine::{AuditedCommit, Begun};
 
 use crate::output_files::Format;
@@ -47,20 +47,6 @@ pub(crate) struct Process {
 pub(crate) struct Escalated<'a> {
     /// Of the finding that a person has to accept.
     pub id: &'a str,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(untagged)]
-pub(crate) enum Explained<'a> {
-    Rule {
-        rule: Rule,
-        severity: Severity,
-        meaning: &'a str,
-        /// Whether it can be neither turned off nor accepted.
-        fixed: bool,
-    },
-    Violation(&'a Violation),
-    Note(&'a Note),
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use truegreen_core::{Acceptance, Finding, Policy, Rule, Violation};
+use truegreen_core::{Acceptance, Explained, Finding, Policy, Rule, Violation};
 use truegreen_system::{Project, Shelf};
 
-use crate::record::Explanation;
 use crate::survey::{Against, Survey};
 use crate::task::Task;
 use crate::{Engine, Error, Result};
@@ -94,18 +93,18 @@ impl Engine {
     /// The violations with these ids, for a person to look at.
     pub fn acceptable(&self, ids: &[String]) -> Result<Vec<Violation>> {
         let found = ids.iter().map(|id| match self.explain(id)? {
-            Some(Explanation::Violation(violation)) if violation.rule.is_fixed() => {
+            Some(Explained::Violation(violation)) if violation.rule.is_fixed() => {
                 let message = format!(
                     "{} is a finding of {}, which cannot be accepted",
                     violation.id, violation.rule
                 );
                 Err(Error::usage(message, "fix its cause, and check again"))
             }
-            Some(Explanation::Violation(violation)) => Ok(violation),
-            Some(Explanation::Note(note)) => {
+            Some(Explained::Violation(violation)) => Ok(violation),
+            Some(Explained::Note(note)) => {
                 Err(Error::usage(format!("{} is only a note", note.id), "notes need no acceptance"))
             }
-            None => Err(Error::usage(
+            _ => Err(Error::usage(
                 format!("`{id}` is not the id of a recent finding"),
                 "`truegreen check` prints ids",
             )),

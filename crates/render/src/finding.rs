@@ -1,6 +1,6 @@
 //! One finding: in brief within a verdict, and in full for `explain`.
 
-use truegreen_core::{Detail, Note, Rule, Severity, Violation, excerpt};
+use truegreen_core::{Detail, Explained, Note, Rule, Severity, Violation, excerpt};
 
 use crate::style::{BOLD, DIM, GREEN, RED, inline, of_severity, paint, row};
 
@@ -77,6 +77,14 @@ fn in_full(mut lines: Vec<String>, detail: &Detail, rule: Option<Rule>) -> Strin
     lines.join("\n").trim_end().to_owned()
 }
 
+pub fn explain(explained: &Explained) -> String {
+    match explained {
+        Explained::Rule { rule, .. } => explain_rule(*rule),
+        Explained::Violation(violation) => explain_violation(violation),
+        Explained::Note(note) => explain_note(note),
+    }
+}
+
 pub fn explain_violation(violation: &Violation) -> String {
     let mut text = in_full(heading(violation), &violation.detail, Some(violation.rule));
     if let Some(accepted) = &violation.accepted {
@@ -86,7 +94,7 @@ pub fn explain_violation(violation: &Violation) -> String {
     text
 }
 
-pub fn explain_note(note: &Note) -> String {
+fn explain_note(note: &Note) -> String {
     let place = note
         .detail
         .location
@@ -109,7 +117,7 @@ pub(crate) fn rule_effect(rule: Rule) -> &'static str {
     }
 }
 
-pub fn explain_rule(rule: Rule) -> String {
+fn explain_rule(rule: Rule) -> String {
     let (severity, effect) = (rule.default_severity(), rule_effect(rule));
     let leeway = match rule.is_fixed() {
         true => "It cannot be turned off or accepted.",

@@ -1,8 +1,7 @@
-use truegreen_core::Rule;
-use truegreen_engine::{Engine, Explanation};
+use truegreen_core::{Explained, Rule};
+use truegreen_engine::Engine;
 
 use super::Exit;
-use crate::documents::Explained;
 use crate::failure::{Failure, exit};
 use crate::output::Output;
 
@@ -12,32 +11,16 @@ pub(super) fn run(
     subject: &str,
     output: Output,
 ) -> Exit {
-    let subject = subject.trim().to_lowercase().replace('-', "_");
-    if let Some(rule) = Rule::from_name(&subject) {
-        let (severity, meaning, fixed) = (rule.default_severity(), rule.meaning(), rule.is_fixed());
-        let document = Explained::Rule { rule, severity, meaning, fixed };
-        output.show_versioned(&document, || truegreen_render::explain_rule(rule));
-        return Ok(exit::SUCCESS);
-    }
-    match engine()?.explain(&subject)? {
-        Some(Explanation::Violation(finding)) => {
-            output.show_versioned(&Explained::Violation(&finding), || {
-                truegreen_render::explain_violation(&finding)
-            });
-        }
-        Some(Explanation::Note(finding)) => {
-            output.show_versioned(&Explained::Note(&finding), || {
-                truegreen_render::explain_note(&finding)
-            });
-        }
-        None => {
-            let rules: Vec<&str> = Rule::ALL.iter().map(|rule| rule.name()).collect();
-            let hint = format!("`truegreen check` prints ids; the rules are: {}", rules.join(", "));
-            return Err(Failure::usage(
-                format!("`{subject}` is neither a rule nor the id of a recent finding"),
-                hint,
-            ));
-        }
-    }
+    let explained = match Explained::rule(subject) {
+        Some(rule) => rule,
+        None => engine()?.explain(subject)?.ok_or_else(|| unknown(subject))?,
+    };
+    output.show_versioned(&explained, || truegreen_render::explain(&explained));
     Ok(exit::SUCCESS)
+}
+
+fn unknown(subject: &str) -> Failure {
+    let rules: Vec<&str> = Rule::ALL.iter().map(|rule| rule.name()).collect();
+    let hint = format!("`truegreen check` prints ids; the rules are: {}", rules.join(", "));
+    Failure::usage(format!("`{subject}` is neither a rule nor the id of a recent finding"), hint)
 }

@@ -4,15 +4,15 @@ use schemars::{JsonSchema, Schema};
 use truegreen_core::mutation::MutationVerdict;
 use truegreen_core::setup::{BaselineUpdate, BaselineView, Initialised};
 use truegreen_core::touched::Ranking;
-use truegreen_core::{Plan, Verdict};
+use truegreen_core::{Explained, Plan, Verdict};
 use truegreen_engine::ask::Reply;
 use truegreen_hosts::{evaluation, install};
 use truegreen_learn::{Curation, Ignored, Listing, Saved, Shown};
 
 use super::Exit;
 use crate::documents::{
-    Accepted, Beginning, Completions, Deferred, Escalated, Explained, History, Prompts, Rejection,
-    Reported, Versioned,
+    Accepted, Beginning, Completions, Deferred, Escalated, History, Prompts, Rejection, Reported,
+    Versioned,
 };
 use crate::failure::{ErrorDocument, exit};
 use crate::help::Help;
@@ -104,7 +104,7 @@ pub(super) fn run(name: SchemaName) -> Exit {
         SchemaName::BaselineUpdate => printed::<BaselineUpdate>(),
         SchemaName::History => printed::<Versioned<History<'_>>>(),
         SchemaName::Deferred => printed::<Versioned<Deferred>>(),
-        SchemaName::Explain => printed::<Versioned<Explained<'_>>>(),
+        SchemaName::Explain => printed::<Versioned<Explained>>(),
         SchemaName::Accept => printed::<Versioned<Accepted<'_>>>(),
         SchemaName::Escalate => printed::<Versioned<Escalated<'_>>>(),
         SchemaName::Begin => printed::<Versioned<Beginning<'_>>>(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use truegreen_core::dossier::Particulars;
-use truegreen_core::{Note, Policy, Receipt, Verdict, Violation};
+use truegreen_core::{Explained, Policy, Receipt, Verdict};
 use truegreen_system::{Shelf, Store, remove_tree};
 
 use crate::survey::{Against, Survey};
@@ -139,20 +139,15 @@ pub(crate) fn base_tree(store: &Store, receipt: &Receipt) -> Option<String> {
     records(store).find(|record| record.verdict.receipt == *receipt)?.base_tree
 }
 
-/// A finding of a past run.
-pub enum Explanation {
-    Violation(Violation),
-    Note(Note),
-}
-
 impl Engine {
     /// The latest finding whose id starts with `id`: of a recent check, or else of an audit, which keeps none.
-    pub fn explain(&self, id: &str) -> Result<Option<Explanation>> {
+    pub fn explain(&self, id: &str) -> Result<Option<Explained>> {
+        let id = &id.trim().to_lowercase();
         let find = |verdict: Verdict| {
             let violation =
                 verdict.violations.into_iter().find(|violation| violation.id.starts_with(id));
             let note = || verdict.notes.into_iter().find(|note| note.id.starts_with(id));
-            violation.map(Explanation::Violation).or_else(|| note().map(Explanation::Note))
+            violation.map(Explained::Violation).or_else(|| note().map(Explained::Note))
         };
         if id.len() < SHORTEST_ID {
             return Ok(None);
@@ -165,7 +160,7 @@ impl Engine {
                 found = find(self.brought_up_to_date(verdict, &Policy::default())?);
             }
         }
-        if let Some(Explanation::Violation(violation)) = &mut found {
+        if let Some(Explained::Violation(violation)) = &mut found {
             violation.accepted = self.acceptances()?.remove(&violation.id);
         }
         Ok(found)

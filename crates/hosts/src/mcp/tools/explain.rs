@@ -1,8 +1,6 @@
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use truegreen_core::{Note, Rule, Severity, Violation};
-use truegreen_engine::Explanation;
-use truegreen_render::{explain_note, explain_rule, explain_violation};
+use serde::Deserialize;
+use truegreen_core::Explained;
 
 use crate::mcp::call::Call;
 use crate::mcp::reply::{Failure, Halt, Reply, Versioned};
@@ -27,35 +25,14 @@ struct Input {
     id: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(untagged)]
-enum Explained {
-    Rule {
-        rule: Rule,
-        severity: Severity,
-        meaning: &'static str,
-        /// Whether it can be neither turned off nor accepted.
-        fixed: bool,
-    },
-    Violation(Violation),
-    Note(Note),
-}
-
 fn run(call: &Call, Input { id }: Input) -> Result<Reply<Versioned<Explained>>, Halt> {
-    let id = id.trim().to_lowercase().replace('-', "_");
-    if let Some(rule) = Rule::from_name(&id) {
-        let (severity, meaning, fixed) = (rule.default_severity(), rule.meaning(), rule.is_fixed());
-        let explained = Explained::Rule { rule, severity, meaning, fixed };
-        return Ok(Reply::versioned(explained, explain_rule(rule)));
-    }
-    let (text, explained) = match call.engine()?.explain(&id)? {
-        Some(Explanation::Violation(own)) => (explain_violation(&own), Explained::Violation(own)),
-        Some(Explanation::Note(own)) => (explain_note(&own), Explained::Note(own)),
-        None => {
+    let explained = match Explained::rule(&id) {
+        Some(rule) => rule,
+        None => call.engine()?.explain(&id)?.ok_or_else(|| {
             let message = format!("`{id}` is neither a rule nor the id of a recent finding");
-            let hint = "`check` gives each finding's `id` and `rule`";
-            return Err(Failure::new("usage", message, hint).into());
-        }
+            Failure::new("usage", message, "`check` gives each finding's `id` and `rule`")
+        })?,
     };
+    let text = truegreen_render::explain(&explained);
     Ok(Reply::versioned(explained, text))
 }
