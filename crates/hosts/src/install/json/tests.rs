@@ -25,6 +25,7 @@ fn a_member_is_laid_out_as_its_neighbours_are_and_leaves_no_trace() {
             "{\r\n\t\"a\": 1, // b, c\r\n\t\"ours\": [\r\n\t\t1\r\n\t]\r\n}",
         ),
         ("\u{feff}{\n  // é\n}", "\u{feff}{\n  // é\n  \"ours\": [\n    1\n  ]\n}"),
+        ("{\n  \"a\": 1 /* b */ }", "{\n  \"a\": 1, /* b */\n  \"ours\": [\n    1\n  ] }"),
         ("{/* , */}", "{/* , */\"ours\": [1]}"),
     ] {
         let text = parsed(before);

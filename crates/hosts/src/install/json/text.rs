@@ -149,9 +149,10 @@ impl<'a> Text<'a> {
         let comma = self
             .comma_within(after)
             .or_else(|| self.comma_within(previous?.range.end..member.start));
-        // What follows on the member's line must not end up inside a comment above it.
+        // What follows on the member's line must not end up inside a line comment above it.
         let rest_of_line = self.text[member.range.end..].lines().next().unwrap_or_default();
-        let follows_comment = self.comments.iter().any(|comment| comment.contains(&(start - 1)));
+        let follows_comment = (self.comments.iter())
+            .any(|it| it.contains(&(start - 1)) && self.text[it.clone()].starts_with("//"));
         if follows_comment && !rest_of_line.trim_start_matches(',').trim().is_empty() {
             start = member.start;
         }
