@@ -1,15 +1,15 @@
 //! Lost protection: where only tests changed, a mutant that the old ones caught and the new miss.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use truegreen_core::facts::{Fate, FileFacts, Role, TestFate, TestRef};
 use truegreen_core::mutation::{Bug, Counts, Language, Loss, MutantStatus};
 use truegreen_core::{
-    Evidence, Files, Location, NotMeasured, Rule, StepKind, TestResult, TestStatus, Weight, count,
-    defines, paths,
+    Definitions, Evidence, Files, Location, NotMeasured, Rule, StepKind, TestResult, TestStatus,
+    Weight, count, paths,
 };
 use truegreen_syntax::{is_generated, role};
 
@@ -98,7 +98,7 @@ struct Search<'a> {
     tier: &'a Tier,
     evidence: &'a Evidence,
     /// The base tests that did not stay as they were.
-    edited: Vec<&'a TestFate>,
+    edited: Definitions<'a, &'a TestFate>,
     /// Whether a helper or a setting changed, so that any test may check less.
     is_wide: bool,
     /// What may name the code under them, the likeliest first.
@@ -108,13 +108,14 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn of(lab: &'a Lab<'a>, before: &'a Side<'a>, tier: &'a Tier, evidence: &'a Evidence) -> Self {
         let is_own = |path: &str| Path::new(path).starts_with(&tier.root);
-        let file = |path: &str| lab.reading.code.before().find(|file| file.path == path);
-        let quoted = |test: &TestRef| Some(file(&test.path)?.quote(test.span));
+        let by_path = |file: &'a FileFacts| (file.path.as_str(), file);
+        let old: HashMap<_, _> = lab.reading.code.before().map(by_path).collect();
+        let new: HashMap<_, _> = lab.reading.code.after().map(by_path).collect();
+        let quoted = |files: &HashMap<&str, &'a FileFacts>, test: &TestRef| {
+            Some(files.get(test.path.as_str())?.quote(test.span))
+        };
         let has_same_text = |fate: &TestFate| {
-            fate.became.iter().any(|now| {
-                let after = lab.reading.code.after().find(|file| file.path == now.path);
-                after.map(|file| file.quote(now.span)) == quoted(&fate.base)
-            })
+            fate.became.iter().any(|now| quoted(&new, now) == quoted(&old, &fate.base))
         };
         let fates = evidence.audit.code.tests.iter().filter(|fate| is_own(&fate.base.path));
         let edited: Vec<_> =
@@ -122,11 +123,12 @@ impl<'a> Search<'a> {
         let mut wider = evidence.audit.code.findings.iter().map(|seen| &seen.finding);
         let is_wide =
             wider.any(|it| it.rule == Rule::CheckWeakened) || !newly_skipped(evidence).is_empty();
-        let files = lab.reading.code.before().filter(|file| {
-            is_own(&file.path) && (is_wide || edited.iter().any(|fate| fate.base.path == file.path))
-        });
-        let bodies = edited.iter().filter_map(|fate| quoted(&fate.base));
+        let holders: HashSet<&String> = edited.iter().map(|fate| &fate.base.path).collect();
+        let files = lab.reading.code.before();
+        let files = files.filter(|it| is_own(&it.path) && (is_wide || holders.contains(&it.path)));
+        let bodies = edited.iter().filter_map(|fate| quoted(&old, &fate.base));
         let texts = bodies.chain(files.map(|file| file.text.as_str())).collect();
+        let edited = Definitions::new(edited.into_iter().map(|fate| (&fate.base, fate)));
         Self { lab, before, tier, evidence, edited, is_wide, texts }
     }
 
@@ -143,7 +145,7 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         let budget = deadline.map_or(lab.budget(), |_| short_budget(lab) / 2) / 2;
-        let is_edited = |test: &TestResult| self.is_wide || self.fate_of(test).is_some();
+        let is_edited = |test: &TestResult| self.is_wide || self.edited.first(test).is_some();
         let caught = {
             let tree = lab.mutant_tree(self.before)?;
             let mut sitting = Sitting::new(&tree, self.tier, self.evidence, budget);
@@ -179,16 +181,14 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn fate_of(&self, test: &TestResult) -> Option<&'a TestFate> {
-        self.edited.iter().copied().find(|fate| defines(&fate.base, test))
-    }
-
     /// The base's files whose functions, or whose own names, the edited tests mention.
     fn sources(&self) -> Vec<Source> {
         let words = |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let mentions: Vec<HashSet<&str>> =
-            self.texts.iter().map(|it| words(it).collect()).collect();
-        let rank = |name: &str| mentions.iter().position(|words| words.contains(name));
+        // Backwards, so that each word keeps the first text that has it.
+        let texts = self.texts.iter().enumerate().rev();
+        let mentions: HashMap<&str, usize> =
+            texts.flat_map(|(at, text)| words(text).map(move |word| (word, at))).collect();
+        let rank = |name: &str| mentions.get(name).copied();
         let own = self.before.paths().iter().filter(|path| {
             Language::of(path).is_some()
                 && role(path) == Role::Source
@@ -234,7 +234,7 @@ impl<'a> Search<'a> {
     }
 
     fn loss(&self, bug: &Bug, test: &TestResult) -> Loss {
-        let fate = self.fate_of(test);
+        let fate = self.edited.first(test);
         let now = fate.and_then(|fate| fate.became.first());
         let file = fate.map(|fate| &fate.base.path).or(test.location.as_ref().map(|it| &it.path));
         let place = now.map(|now| Location::new(&now.path, Some(now.span.line)));
