@@ -33,6 +33,8 @@ pub(super) struct Source {
     pub hides_references: bool,
     /// Whether it takes notice of a class being derived from.
     pub watches_subclasses: bool,
+    /// Whether it is no part of the package in its folder.
+    pub stands_alone: bool,
 }
 
 /// What merely loading a file does.
@@ -108,7 +110,7 @@ impl Source {
             Family::Python => python::read(text)?,
             Family::JavaScript => javascript::read(path, text)?,
             Family::Rust => rust::read(text)?,
-            Family::Go => go::read(text)?,
+            Family::Go => go::read(text),
             Family::Java | Family::CSharp => namespaces::read(extension(path), text)?,
         };
         source.requests.sort_by_key(|request| request.line);

@@ -195,13 +195,16 @@ fn pay() -> anyhow::Result<()> {}
 }
 
 #[test]
-fn a_go_import_is_a_package_without_its_tests() {
+fn a_go_import_is_a_package_without_its_tests_and_generators() {
     let files = r#"
 --- svc/go.mod
 module example.com/shop
 --- svc/tax/rate.go
 --- svc/tax/zone.go
 --- svc/tax/zone_test.go
+--- svc/tax/gen.go
+//go:build ignore
+package main
 --- svc/tax/eu/vat.go
 --- svc/main.go
 package main
@@ -216,6 +219,14 @@ import (
         "svc/main.go",
         "3 svc/tax/rate.go svc/tax/zone.go\n5 <example.com/shopping>\n6 ?",
     );
+}
+
+#[test]
+fn go_imports_are_read_from_the_head_of_a_file_that_no_parser_could_take() {
+    let head = "/* var \"a\"\n*/ package tables\nimport `fmt`; import variable \"os\"\n";
+    let table =
+        format!("var quote, open = '\"', \"/*\\\"\"\nvar t = {}\"strings\"", "{".repeat(9000));
+    imports_are(&format!("\n--- t.go\n{head}{table}"), "t.go", "3 <fmt>\n3 <os>");
 }
 
 #[test]
