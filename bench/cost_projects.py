@@ -48,11 +48,14 @@ CLICK = Project(
     "pytest",
     pypi,
     "click",
-    "8.3.3",
-    r"sed -i '/^\[tool.mypy\]/,$d' pyproject.toml",
+    "8.5.1",
+    r"""
+    sed -i '/^\[tool.mypy\]/,$d' pyproject.toml
+    mkdir src/click.dist-info; cp PKG-INFO src/click.dist-info/METADATA
+    """,
     in_python(
         "src/click/types.py",
-        "tests/test_types.py",
+        "tests/test_types/test_IntRange.py",
         "assert type.convert(value, None, None) == expect",
         "    assert type.name.endswith('range')",
     ),
@@ -122,7 +125,8 @@ PFLAG = Project(
     debian_go,
     "golang-github-spf13-pflag-dev",
     "1.0.6~git20210604-d5e0c0615ace-1",
-    "",
+    # Today's `go vet` refuses that line.
+    "sed -i '/Println.*defaultOutput/d' flag_test.go",
     [
         ["append", "flag.go", "\nfunc double(value int) int {\n\treturn 2 * value\n}\n"],
         [

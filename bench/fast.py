@@ -23,8 +23,8 @@ from timing import VERDICTS, shell, timed
 
 TIMED, BUGS = 9, 30
 SUITE = ["go", "test", "-count=1", "./..."]
-# These need other modules, which the package does not bring.
-LEFT_OUT = "cmd message/pipeline"
+# Today's `go vet` refuses the names of their examples.
+LEFT_OUT = "collate/sort_test.go encoding/example_test.go feature/plural/example_test.go"
 SWAPS = {
     "==": "!=",
     "!=": "==",
@@ -118,8 +118,8 @@ def misses(setting: Setting, project: Path, modules: list[Path]) -> Figure:
 def measure(setting: Setting) -> Iterator[Figure]:
     project = history(setting, debian_go, "golang-golang-x-text-dev", "0.7.0-1")
     prepare = f"""
-        git rm -rq {LEFT_OUT} go.sum; printf 'module golang.org/x/text\\ngo 1.17\\n' >go.mod
-        git commit -qam 'Leave out what needs other modules'
+        git rm -q {LEFT_OUT} go.sum; printf 'module golang.org/x/text\\ngo 1.17\\n' >go.mod
+        git commit -qam 'Build with no other module'
         go test ./...
     """
     shell(prepare, project, setting.env)

@@ -20,7 +20,7 @@ path = "none.rs"
 [dependencies]
 {name} = "={version}"
 """
-LITTER = "__pycache__ .coverage *.egg-info node_modules /target"
+LITTER = "__pycache__ .coverage *.egg-info node_modules /coverage /target"
 
 # Downloads a package's version into an empty folder, and returns the root of its source.
 Registry = Callable[[str, str, Path], Path]
@@ -78,5 +78,6 @@ def history(setting: Setting, registry: Registry, name: str, *versions: str) -> 
         # Archives give every file one date, which Git would take for a sign that it is unchanged.
         source = release(registry, name, version)
         shutil.copytree(source, project, dirs_exist_ok=True, copy_function=shutil.copy)
-        shell(f"git add -A; git commit -qm {version}; git tag {version}", project, setting.env)
+        tag = version.replace("~", "-")
+        shell(f"git add -A; git commit -qm {tag}; git tag {tag}", project, setting.env)
     return project
