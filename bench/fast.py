@@ -1,11 +1,12 @@
 """Holds `check --profile fast` against the whole suite of a real project, in CPU time.
 
-Modules are edited one at a time and timed, first with no result stored for the base and then with
-one. Bugs are then injected one at a time, spread evenly over the modules, and the whole suite is
-run for each that `fast` lets through.
+Modules that are not generated are edited one at a time and timed, first with no result stored for
+the base and then with one. Bugs are then injected one at a time, spread evenly over those modules,
+and the whole suite is run for each that `fast` lets through.
 """
 
 import json
+import os
 import random
 import re
 import statistics
@@ -46,8 +47,17 @@ TOKEN = re.compile(rf"{COMMENT}|{STRING}|\w+|(?<= )[-+<>=!&|]+(?=\s)")
 @dataclass(frozen=True)
 class Bug:
     module: Path
-    place: str
-    text: str
+    token: re.Match[str]
+
+    @property
+    def place(self) -> str:
+        line = self.token.string.count("\n", 0, self.token.start()) + 1
+        return f"{self.module.name}:{line} {self.token[0]} to {SWAPS[self.token[0]]}"
+
+    @property
+    def text(self) -> str:
+        whole, (start, end) = self.token.string, self.token.span()
+        return whole[:start] + SWAPS[self.token[0]] + whole[end:]
 
 
 def fast(setting: Setting, project: Path) -> tuple[set[str], float]:
@@ -69,14 +79,8 @@ def edited(module: Path, text: str) -> Iterator[None]:
 
 
 def bugs_in(module: Path, chance: random.Random) -> list[Bug]:
-    text = module.read_text(encoding="utf-8")
-    bugs = []
-    for token in TOKEN.finditer(text):
-        if swap := SWAPS.get(token[0]):
-            before, after = text[: token.start()], text[token.end() :]
-            line = before.count("\n") + 1
-            place = f"{module.name}:{line} {token[0]} to {swap}"
-            bugs.append(Bug(module, place, before + swap + after))
+    tokens = TOKEN.finditer(module.read_text(encoding="utf-8"))
+    bugs = [Bug(module, token) for token in tokens if token[0] in SWAPS]
     chance.shuffle(bugs)
     return bugs
 
@@ -116,6 +120,8 @@ def misses(setting: Setting, project: Path, modules: list[Path]) -> Figure:
 
 
 def measure(setting: Setting) -> Iterator[Figure]:
+    # A bug may loop for ever, and Go would wait ten minutes.
+    os.environ["GOFLAGS"] = "-timeout=60s"
     project = history(setting, debian_go, "golang-golang-x-text-dev", "0.7.0-1")
     prepare = f"""
         git rm -q {LEFT_OUT} go.sum; printf 'module golang.org/x/text\\ngo 1.17\\n' >go.mod
@@ -127,5 +133,6 @@ def measure(setting: Setting) -> Iterator[Figure]:
         "go list -f '{{range .GoFiles}}{{$.Dir}}/{{.}}\n{{end}}' ./...", project, setting.env
     )
     modules = [Path(line) for line in listing.output.splitlines() if line]
+    modules = [it for it in modules if b"DO NOT EDIT" not in it.read_bytes()[:200]]
     yield from gains(setting, project, sorted(random.Random(1).sample(modules, TIMED)))
     yield misses(setting, project, modules)

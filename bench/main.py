@@ -50,6 +50,8 @@ def run_apart(name: str, truegreen: Path) -> bool:
     process = multiprocessing.Process(target=exit_with_outcome, args=[name, truegreen])
     process.start()
     process.join()
+    if (process.exitcode or 0) < 0:
+        print(f"  NOT MEASURED: it was ended by signal {-(process.exitcode or 0)}")
     return process.exitcode == 0
 
 
