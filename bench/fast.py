@@ -9,6 +9,7 @@ import json
 import os
 import random
 import re
+import resource
 import statistics
 import sys
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from setting import Setting
 from timing import VERDICTS, shell, timed
 
 TIMED, BUGS = 9, 30
+MOST_BYTES = 2 << 30
 SUITE = ["go", "test", "-count=1", "./..."]
 # Today's `go vet` refuses the names of their examples.
 LEFT_OUT = "collate/sort_test.go encoding/example_test.go feature/plural/example_test.go"
@@ -120,8 +122,9 @@ def misses(setting: Setting, project: Path, modules: list[Path]) -> Figure:
 
 
 def measure(setting: Setting) -> Iterator[Figure]:
-    # A bug may loop for ever, and Go would wait ten minutes.
+    # A bug may loop for ever, and take all memory as it goes. This process is the benchmark's own.
     os.environ["GOFLAGS"] = "-timeout=60s"
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     project = history(setting, debian_go, "golang-golang-x-text-dev", "0.7.0-1")
     prepare = f"""
         git rm -q {LEFT_OUT} go.sum; printf 'module golang.org/x/text\\ngo 1.17\\n' >go.mod
