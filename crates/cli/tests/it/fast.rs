@@ -193,6 +193,8 @@ fn go_runs_the_packages_that_the_change_reaches() {
         ("cart_test.go", &test("shop", 19)),
         ("fee/fee.go", "package fee\n\nfunc Get() int { return 5 }\n"),
         ("fee/fee_test.go", &test("fee", 5)),
+        // A generator is no part of its package, so its import joins nothing.
+        ("fee/gen.go", "//go:build ignore\n\npackage main\n\nimport _ \"example.com/shop/tax\"\n"),
         ("tax/tax.go", "package tax\n\nfunc Get() int { return 19 }\n"),
     ]);
     project.edit("tax/tax.go", "19", "20");

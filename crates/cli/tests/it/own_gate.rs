@@ -109,6 +109,13 @@ fn a_deleted_manifest_clears_nothing() {
 }
 
 #[test]
+fn a_plan_that_the_change_emptied_says_so() {
+    let project = shell_project();
+    project.sh("rm truegreen.toml");
+    project.run("check --dry-run").says("No step would run.").says("the change leaves none");
+}
+
+#[test]
 fn a_config_that_turns_detection_off_is_told_how_to_keep_it() {
     let project = pytest_project();
     for (tier, cure) in [("docs", "must name all that are to run"), ("python", "its `toolchain`")] {

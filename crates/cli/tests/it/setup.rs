@@ -123,6 +123,21 @@ fn with_nothing_to_run_init_asks_and_records_no_baseline() {
 }
 
 #[test]
+fn a_workspace_is_left_to_detection_with_a_warning_about_adding_a_tier() {
+    require!("go");
+    let project = Project::new(&[
+        ("go.work", "go 1.22\n\nuse (\n\t./api\n\t./rates\n)\n"),
+        ("api/go.mod", "module shop/api\n\ngo 1.22\n"),
+        ("api/api.go", "package api\n\nimport _ \"shop/rates\"\n"),
+        ("rates/go.mod", "module shop/rates\n\ngo 1.22\n"),
+        ("rates/rates.go", "package rates\n"),
+    ]);
+    project.run("init --yes").says("before you add a tier, uncomment those in truegreen.toml");
+    let config = project.read(CONFIG);
+    assert!(config.contains("# [tier.api]") && config.lines().all(|line| line.starts_with('#')));
+}
+
+#[test]
 fn at_a_terminal_the_answers_become_tiers() {
     let project = Project::new(&[("docs/index.md", "# Shop\n"), ("sql/a.sql", "")]);
     let terminal = nix::pty::openpty(None, None).unwrap();
