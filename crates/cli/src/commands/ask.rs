@@ -36,6 +36,5 @@ pub(super) fn run(mut engine: Engine, arguments: Arguments, output: Output) -> E
 
 fn text(reply: &Reply) -> String {
     let word = reply.answer.map(Answer::word);
-    let page = if reply.topic.is_some() { truegreen_render::verdict } else { report::report };
-    format!("{}\n\n{}", report::answer(word, &reply.why), page(&reply.verdict))
+    report::answer(word, &reply.why, reply.topic.is_some(), &reply.verdict)
 }

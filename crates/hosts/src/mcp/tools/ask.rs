@@ -28,7 +28,7 @@ struct Input {
 fn run(bench: &Bench, Input { question }: Input) -> Result<Reply<ask::Reply>, Failure> {
     let reply = bench.engine()?.ask(&question, bench.options(), &tell)?;
     bench.rest_on(&reply.verdict);
-    let answer = report::answer(reply.answer.map(ask::Answer::word), &reply.why);
-    let page = if reply.topic.is_some() { truegreen_render::verdict } else { report::report };
-    Ok(Reply { text: format!("{answer}\n\n{}", page(&reply.verdict)), document: reply })
+    let word = reply.answer.map(ask::Answer::word);
+    let text = report::answer(word, &reply.why, reply.topic.is_some(), &reply.verdict);
+    Ok(Reply { text, document: reply })
 }
