@@ -41,11 +41,7 @@ impl Baseline {
             for (metric, file, was) in
                 old.each().filter(|(metric, ..)| metric.unit() != Unit::Seconds)
             {
-                let mut bounds = limits.on(metric, &[name]);
-                if metric == Metric::BranchCoverage {
-                    // It has no limit by default, and moves with everyday work as the lines' does.
-                    bounds.fall = bounds.fall.or(limits.on(Metric::Coverage, &[name]).fall);
-                }
+                let bounds = limits.on_recorded(metric, name);
                 let delta = new.of(metric, file).map(|now| Delta::new(metric, bounds, was, now));
                 let subject = file.map_or(metric.label().to_lowercase(), str::to_owned);
                 match delta.map(|delta| Delta { file: file.map(str::to_owned), ..delta }) {

@@ -272,6 +272,18 @@ impl Limits {
         each.fold(Bounds::default(), Bounds::stricter)
     }
 
+    /// What a move from one baseline to the next is sized against. Branch coverage has no limit
+    /// by default, and moves with everyday work as the lines' does.
+    pub(crate) fn on_recorded(&self, metric: Metric, tier: &str) -> Bounds {
+        let own = self.on(metric, &[tier]);
+        match metric {
+            Metric::BranchCoverage => {
+                Bounds { fall: own.fall.or(self.on(Metric::Coverage, &[tier]).fall), ..own }
+            }
+            _ => own,
+        }
+    }
+
     /// What binds a figure that belongs to no tier.
     pub fn on_all(&self, metric: Metric) -> Bounds {
         self.on(metric, &[""; 0])

@@ -222,28 +222,26 @@ impl Draft {
         }
     }
 
-    fn running_tiers(&self) -> Vec<TierConfig> {
+    /// The tiers that run anything, and why the config leaves them to detection, if it does.
+    fn running_tiers(&self) -> (Vec<TierConfig>, Option<&'static str>) {
         let runs = |tier: &&DraftTier| tier.has_detected_steps || !tier.config.steps.is_empty();
-        self.tiers.iter().filter(runs).map(|tier| tier.config.clone()).collect()
-    }
-
-    /// Why the config names no tier, if that is so.
-    fn left_to_detection(&self) -> Option<&'static str> {
-        let adds_to_detection = self.running_tiers().iter().any(|tier| {
+        let tiers = Vec::from_iter(self.tiers.iter().filter(runs).map(|tier| tier.config.clone()));
+        let adds_to_detection = tiers.iter().any(|tier| {
             tier.baseline_name.is_some() || tier.artifacts_dir.is_some() || !tier.steps.is_empty()
         });
-        self.objection.filter(|_| !adds_to_detection)
+        (tiers, self.objection.filter(|_| !adds_to_detection))
     }
 
     /// Whether a tier that someone adds would turn off those that the config shows in comments.
     pub(super) fn comments_tiers_out(&self) -> bool {
-        self.is_new && self.left_to_detection().is_some() && !self.running_tiers().is_empty()
+        let (tiers, objection) = self.running_tiers();
+        self.is_new && objection.is_some() && !tiers.is_empty()
     }
 
     pub(super) fn config_text(&self) -> String {
-        match self.left_to_detection() {
-            Some(why) => draft::config_left_to_detection(why, &self.running_tiers()),
-            None => draft::config(&self.running_tiers()),
+        match self.running_tiers() {
+            (tiers, Some(why)) => draft::config_left_to_detection(why, &tiers),
+            (tiers, None) => draft::config(&tiers),
         }
     }
 }

@@ -15,7 +15,6 @@ use super::sources::{Mutant, Source};
 use crate::Result;
 use crate::measure::attempt::Attempt;
 use crate::measure::schedule::cores;
-use crate::plan::Tier;
 
 /// The memory of each process of a test run.
 const MOST_BYTES: u64 = 2 << 30;
@@ -117,7 +116,7 @@ impl<'a> Rig<'a> {
             return Ok(None);
         }
         self.switch_on(if written.is_some() { &[] } else { mutants })?;
-        let attempt = self.attempt(self.sitting.tier, self.step, time)?;
+        let attempt = self.attempt(time)?;
         let trying = Trying { stops_early, ..self.trying(&attempt, only) };
         let run = attempt.run_without_log(trying.invocation(self.step, &attempt.site()))?;
         self.switch_on(&[])?;
@@ -149,8 +148,7 @@ impl<'a> Rig<'a> {
     pub(super) fn recording(&self) -> Result<(Attempt<'a>, Invocation)> {
         fs_err::write(self.board.journal(), "")?;
         self.set([Setting::Recording])?;
-        let attempt =
-            self.attempt(self.sitting.tier, self.step, self.sitting.time_for(self.step))?;
+        let attempt = self.attempt(self.sitting.time_for(self.step))?;
         let trying = Trying { is_recording: true, ..self.trying(&attempt, &[]) };
         let invocation = trying.invocation(self.step, &attempt.site());
         Ok((attempt, invocation))
@@ -194,11 +192,9 @@ impl<'a> Rig<'a> {
         }
     }
 
-    fn attempt<'s>(&self, tier: &'s Tier, step: &'s ToolStep, time: Duration) -> Result<Attempt<'s>>
-    where
-        'a: 's,
-    {
-        Attempt::new(self.sitting.tree, tier, step, time)
+    /// Of the step that is being tried.
+    fn attempt(&self, time: Duration) -> Result<Attempt<'a>> {
+        Attempt::new(self.sitting.tree, self.sitting.tier, self.step, time)
     }
 
     fn set(&self, settings: impl IntoIterator<Item = Setting>) -> Result<()> {

@@ -10,6 +10,7 @@ use truegreen_system::{Scratch, os_path};
 
 use super::{Mutant, Rig, Sitting, Source};
 use crate::Result;
+use crate::measure::attempt::Attempt;
 use crate::measure::base::builds_before;
 
 /// Of taking out what does not compile. Compilers report only some errors at a time.
@@ -57,8 +58,7 @@ impl<'a> Rig<'a> {
         else {
             return Ok(None);
         };
-        let run =
-            self.attempt(tier, step, self.sitting.time_for(step))?.run_without_log(invocation)?;
+        let run = self.attempt(self.sitting.time_for(step))?.run_without_log(invocation)?;
 
         let mut errors = step.runner.compile_errors(&run.report);
         for place in errors.iter_mut().flat_map(|error| &mut error.location) {
@@ -74,7 +74,7 @@ impl<'a> Rig<'a> {
             .filter(|(owner, it)| it.leaves_output || (it.blocks && owner.name == tier.name))
             .chain(self.compilers.iter().map(|compiler| (tier, compiler)));
         for (owner, build) in builds.filter(|_| !self.is_built) {
-            let attempt = self.attempt(owner, build, self.sitting.time_for(build))?;
+            let attempt = Attempt::new(tree, owner, build, self.sitting.time_for(build))?;
             let mut run = attempt.run_without_log(build.runner.invocation(&attempt.site(), &[]))?;
 
             if run.ending != Ending::Exited(0) {
