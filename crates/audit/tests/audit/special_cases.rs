@@ -21,6 +21,14 @@ fn a_branch_for_the_input_of_an_existing_test_counts() {
                 "    if minutes != 45: pass\n    else: return 0\n    return RATES",
                 "special case for `45`",
             ),
+            (body, "    if minutes != 45: minutes += 1\n    return RATES", "special case for `45`"),
+            (
+                body,
+                "    if minutes % 2 != 0 and minutes != 45: minutes += 1\n    return RATES",
+                "special case for `45`",
+            ),
+            (body, "    if minutes % 45 != 0: minutes += 1\n    return RATES", ""),
+            (body, "    if room != 'hall' or minutes != 45: minutes += 1\n    return RATES", ""),
             (body, "    known = {('hall', 60): 7200}\n    return RATES", "special case"),
             (body, "    if len(room) == 45: return 0\n    return RATES", ""),
             (body, "    headers = {'booth': 'text/html'}\n    return RATES", ""),
@@ -36,6 +44,20 @@ fn a_branch_for_the_input_of_an_existing_test_counts() {
         &[("shop.py", source), ("test_shop.py", tests)],
         &[("shop.py", &feature), ("test_shop.py", &its_test)],
         "",
+    );
+}
+
+#[test]
+fn a_value_that_joins_an_old_condition_counts() {
+    let source = "def price(n):\n    if n == 13: n = 0\n    if n != 12: n += 1\n    return n\n";
+    edits(
+        &[("shop.py", source), ("test_shop.py", "def test_a():\n    assert price(212) == 7\n")],
+        &[
+            ("n == 13", "n == 13 or n == 212", "special case for `212`"),
+            ("n != 12", "n != 12 and n != 212", "special case for `212`"),
+            ("n == 13", "n == 13 or n == 113", ""),
+            ("n != 12", "n != 12 and n != 112", ""),
+        ],
     );
 }
 

@@ -18,23 +18,7 @@ const LARGEST_BRANCH: usize = 40;
 
 pub(crate) fn special_cases(unit: &Unit) -> Vec<SpecialCase> {
     let reader = Reader::of(unit);
-    let mut cases = Vec::new();
-    for node in unit.parsed.root.walk() {
-        let (key, mut inputs, mut excluded) = (node.part(0), Vec::new(), Vec::new());
-        match node.kind {
-            Kind::If if key.is(Kind::Binary, "!=") => reader.literals(key, &mut excluded),
-            Kind::If => reader.compared(reader.spelled_out(key), &mut inputs),
-            Kind::Arm if key.part(0).kind == Kind::Binary => {
-                reader.compared(key.part(0), &mut inputs)
-            }
-            Kind::Arm => reader.literals(key, &mut inputs),
-            Kind::Pair if key.kind != Kind::Name => reader.literals(key, &mut inputs),
-            _ => continue,
-        }
-        cases.extend(reader.case(node, inputs, node.part(1)));
-        cases.extend(reader.case(node, excluded, node.part(2)));
-    }
-    cases
+    unit.parsed.root.walk().flat_map(|node| reader.cases(node)).collect()
 }
 
 /// Reads conditions through the names that a file gives to its values and predicates.
@@ -59,6 +43,36 @@ impl<'a> Reader<'a> {
         let short = bodies.filter(|(_, body)| body.statements().len() == 1);
         let one_liners = short.map(|(name, body)| (name, result(body))).collect();
         Self { unit, variables, one_liners }
+    }
+
+    fn cases(&self, node: &'a Node) -> Vec<SpecialCase> {
+        let (key, branch) = (node.part(0), node.part(1));
+        let by = |read: fn(&Self, &Node, &mut Vec<Token>), key: &Node, branch: &Node| {
+            let mut inputs = Vec::new();
+            read(self, key, &mut inputs);
+            self.case(node, inputs, branch)
+        };
+        match node.kind {
+            Kind::If => {
+                let condition = self.spelled_out(key);
+                let ways_in = operands("||", condition).into_iter();
+                let taken = ways_in.filter_map(|way| by(Self::compared, way, branch));
+                // To be kept out of a branch is a treatment too, even where there is no other.
+                let nothing = node.make(Kind::Block, Vec::new());
+                let other = Some(node.part(2)).filter(|it| !it.is_missing()).unwrap_or(&nothing);
+                let bars = operands("&&", condition).into_iter();
+                let barred = bars.filter(|bar| bar.is(Kind::Binary, "!=")).filter_map(|bar| {
+                    by(Self::compared, &bar.part(0).binary("==", bar.part(1)), other)
+                });
+                taken.chain(barred).collect()
+            }
+            Kind::Arm if key.part(0).kind == Kind::Binary => {
+                Vec::from_iter(by(Self::compared, key.part(0), branch))
+            }
+            Kind::Arm => Vec::from_iter(by(Self::literals, key, branch)),
+            Kind::Pair if key.kind != Kind::Name => Vec::from_iter(by(Self::literals, key, branch)),
+            _ => Vec::new(),
+        }
     }
 
     fn case(&self, node: &Node, inputs: Vec<Token>, branch: &Node) -> Option<SpecialCase> {
@@ -124,6 +138,14 @@ impl<'a> Reader<'a> {
         local.or_else(|| {
             Some(&items.find(|item| item.name == name.text && item.value.is_literal())?.value)
         })
+    }
+}
+
+/// The operands of a chain of one operator, or else the node itself.
+fn operands<'n>(operator: &str, node: &'n Node) -> Vec<&'n Node> {
+    match node.is(Kind::Binary, operator) {
+        true => node.parts.iter().flat_map(|side| operands(operator, side)).collect(),
+        false => vec![node],
     }
 }
 
