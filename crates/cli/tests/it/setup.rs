@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::harness::{Project, Ran};
-use crate::samples::{PYTHON_SOURCE, PYTHON_TESTS, shell_project};
+use crate::samples::{PYTHON_SOURCE, PYTHON_TESTS, pytest_project, shell_project};
 
 const CONFIG: &str = "truegreen.toml";
 const PROTOCOL: &str = "testing-protocol.md";
@@ -120,6 +120,16 @@ fn with_nothing_to_run_init_asks_and_records_no_baseline() {
 
     project.append(CONFIG, DOCS_TIER);
     assert_eq!(texts(&project.json("init"), "written"), [BASELINE]);
+}
+
+#[test]
+fn a_tier_with_no_steps_raises_no_question_about_a_folder_that_another_checks() {
+    let project = pytest_project();
+    project.write("mkdocs.yml", "site_name: Shop\n");
+    project.write("pages/index.md", "# Shop\n");
+    let first = project.json("init --yes");
+    assert_eq!(first.each("/tiers", "name"), ["python", "docs"]);
+    assert_eq!(first.each("/questions", "topic"), ["other_tier"]);
 }
 
 #[test]

@@ -17,8 +17,12 @@ const NOT_CODE: [&str; 8] =
 
 pub(super) fn about(draft: &Draft, files: &dyn Files) -> Vec<Question> {
     let tiers = &draft.tiers;
+    let is_checked =
+        |root: &str| tiers.iter().any(|tier| tier.has_detected_steps && tier.config.root == root);
     let of_tier = |tier: &DraftTier| match tier.effective_output() {
-        _ if !tier.has_detected_steps => Some(command(&tier.config.root)),
+        _ if !tier.has_detected_steps => {
+            Some(&*tier.config.root).filter(|root| !is_checked(root)).map(command)
+        }
         None if tier.has_build => Some(artifacts(&tier.config.name)),
         Some(output) if output.watch.is_empty() => Some(watch(&tier.config.name, &output.dir)),
         _ => None,
