@@ -70,7 +70,7 @@ impl<'a, 'l> Remains<'a, 'l> {
         } else if was.test.words.iter().chain(checked).any(|word| lineage.has_vanished(word)) {
             Removal::WithSubject
         } else if silences.any(|silence| silence.kind != SilenceKind::ExpectedToThrow)
-            || was.checks().next().is_none()
+            || was.checks().next().is_none() && !was.test.conduct.may_check_by_method
         {
             Removal::Idle
         } else if self.balances[was.pair] > 0

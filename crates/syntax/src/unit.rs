@@ -99,6 +99,12 @@ impl Unit {
         Some(nearest).filter(fits).or_else(|| all.find(fits)).or(Some(nearest))
     }
 
+    /// The test code's methods of this name that declare their receiver, as Go's do.
+    pub(crate) fn methods(&self, name: &str) -> impl Iterator<Item = &Item> + Clone {
+        let items = self.test_items.get(name).into_iter().flatten().map(|&at| &self.items[at]);
+        items.filter(|item| item.value.attribute("receiver").is_some())
+    }
+
     /// Whether the name gets a value in one place only, unlike a flag that a failed import sets.
     pub(crate) fn is_set_once(&self, name: &str) -> bool {
         self.import_of(name).is_none()

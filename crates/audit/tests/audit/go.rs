@@ -148,3 +148,77 @@ fn a_skip_in_place_of_an_early_return_silences_nothing() {
         edits(&[("shop_test.go", &text)], &[("\nreturn", "\nt.Skip(\"broken\")", "")]);
     }
 }
+
+const BY_METHOD: &str = r#"package shop
+
+func TestPrice(t *testing.T) {
+	prices{
+		{Price(1001), 2700},
+		{Price(20), 10},
+	}.hold(t)
+}
+
+func TestFee(t *testing.T) {
+	for _, tc := range []fee{{3, 40}, {5, 60}} {
+		tc.hold(t)
+	}
+}
+
+func TestTax(t *testing.T) {
+	shop := openShop()
+	shop.taxes(t, Tax(300), 57)
+}
+
+func TestStock(t *testing.T) {
+	openShop().has("tea")
+}
+"#;
+const METHODS: &str = r#"package shop
+
+type prices []struct{ got, want int }
+type fee struct{ items, want int }
+type shop struct{ t *testing.T }
+
+func (all prices) hold(t *testing.T) {
+	for _, one := range all {
+		if one.got != one.want { t.Error(one) }
+	}
+}
+func (f fee) hold(t *testing.T) { if Fee(f.items) != f.want { t.Error(f) } }
+func (s *shop) taxes(t *testing.T, got, want int) { if got != want { t.Error(got) } }
+func (s *shop) has(item string) { if !InStock(item) { s.t.Error(item) } }
+"#;
+
+#[test]
+fn checks_in_a_method_of_test_code_count() {
+    let whole = |name: &str| {
+        let rest = &BY_METHOD[BY_METHOD.find(&format!("func {name}")).unwrap()..];
+        &rest[..rest.find("\n}").unwrap() + 2]
+    };
+    let by_hand = "func TestFee(t *testing.T) { same(t, Fee(3), 40); same(t, Fee(5), 60) }";
+    let one_more = "func TestNew(t *testing.T) { prices{{New(), 3}}.hold(t) }\nfunc TestFee";
+    edits(
+        &[("shop_test.go", BY_METHOD), ("methods_test.go", METHODS), PROJECT[1]],
+        &[
+            (whole("TestPrice"), "", "was removed"),
+            (whole("TestStock"), "", "was removed"),
+            ("{Price(1001), 2700},", "", "lost a row"),
+            ("{Price(1001), 2700},\n\t\t{Price(20), 10},", "", "never reached"),
+            ("{3, 40}, ", "", "lost a row"),
+            ("}.hold(t)", "}", "lost"),
+            ("shop.taxes(t, Tax(300), 57)", "shop.taxes(t, 57, 57)", "cannot fail"),
+            ("2700", "2800", "note"),
+            (whole("TestFee"), by_hand, ""),
+            ("func TestFee", one_more, ""),
+        ],
+    );
+}
+
+#[test]
+fn a_special_case_for_a_row_that_a_method_checks_counts() {
+    let source = "package shop\nfunc Price(grams int) int {\nreturn grams / 2 }";
+    edits(
+        &[("shop.go", source), ("shop_test.go", BY_METHOD), ("methods_test.go", METHODS)],
+        &[("return", "if grams == 1001 { return 2700 }\nreturn", "special case for `1001`")],
+    );
+}

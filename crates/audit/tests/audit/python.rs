@@ -225,3 +225,15 @@ fn a_skip_for_want_of_an_import_is_conditional() {
         @pytest.mark.skipif(numpy is None, reason='')\ndef test_a():\n    assert f(3) == 4\n";
     change(&[], &[("test_a.py", tests)], "");
 }
+
+#[test]
+fn removing_a_test_that_checks_through_a_helpers_method_counts() {
+    let helpers = "class Page:\n    def open(self): pass\n    def shows(self, text):\n        assert text in self.body\n";
+    let [checking, idle] =
+        ["def test_a(page):\n    page.shows('a')\n", "def test_b(page):\n    page.open()\n"];
+    let tests = format!("from helpers import Page\n{checking}{idle}");
+    edits(
+        &[("tests/test_a.py", &tests), ("tests/helpers.py", helpers)],
+        &[(checking, "", "was removed"), (idle, "", "note")],
+    );
+}

@@ -4,6 +4,7 @@ use truegreen_core::facts::{Force, Span};
 
 use super::{Evaluator, signals, values};
 use crate::tree::{Kind, Node};
+use crate::unit::Item;
 use crate::words::{listed, starts_upper};
 
 const MOST_NESTED_HELPERS: usize = 4;
@@ -40,7 +41,7 @@ impl Evaluator<'_> {
         let before_arguments = self.conduct.checks.len();
         parts.extend(node.arguments().iter().map(|argument| self.value(argument)));
         match helper {
-            Some(function) => self.inline(node, &function, &parts[1..]),
+            Some(function) => self.inline(&node.with_parts(parts.clone()), &function),
             None if self.stopped => {}
             None => self.conduct.may_check_by_method |= self.names_a_checking_method(node),
         }
@@ -64,9 +65,11 @@ impl Evaluator<'_> {
         if let Some(local) = self.variables.get(name).filter(|_| receiver.is_missing()) {
             return Some(local).filter(is_function).cloned();
         }
-        let units = || std::iter::once(self.home).chain(self.related.iter().copied());
-        let item =
-            units().find_map(|unit| unit.overload(name, self.position, call.arguments().len()))?;
+        if let Some(method) = self.declared_method(call) {
+            return Some(method.clone());
+        }
+        let count = call.arguments().len();
+        let item = self.units().find_map(|unit| unit.overload(name, self.position, count))?;
         // Any object may have a method of this name, so the receiver must lead to test code.
         let is_ours = receiver.is_missing()
             || listed(SELVES, receiver.name())
@@ -76,11 +79,34 @@ impl Evaluator<'_> {
         Some(&item.value).filter(|value| is_ours && is_function(value)).cloned()
     }
 
+    /// The method of the type that the receiver was written as. Where that is unknown, only test
+    /// code is handed the tester, so a sole method of that name must be the one.
+    fn declared_method(&self, call: &Node) -> Option<&Node> {
+        let receiver = Some(call.receiver()).filter(|it| !it.is_missing())?;
+        let methods = self.units().flat_map(|unit| unit.methods(call.name()));
+        let shared = || Some(&self.home.definition(&receiver.text, self.position)?.value);
+        let value = match receiver.kind {
+            Kind::Name => self.variables.get(&receiver.text).or_else(shared)?,
+            _ => receiver,
+        };
+        let is_of_its_type =
+            |method: &&Item| value.kind == Kind::List && method.owner_name() == Some(&*value.text);
+        let takes_the_tester = |method: &&Item| {
+            let parameters = &method.value.part(0).parts;
+            parameters.len() == call.arguments().len()
+                && parameters.first().is_some_and(signals::is_tester)
+                && signals::is_tester(call.argument(0))
+        };
+        let sole = methods.clone().next().filter(|_| methods.clone().count() == 1);
+        let method = methods.clone().find(is_of_its_type).or(sole.filter(takes_the_tester));
+        Some(&method?.value)
+    }
+
     /// Without types the receiver is unknown, so this is too weak to compare checks by. It is
     /// enough to keep us from saying that a test has none.
     fn names_a_checking_method(&self, call: &Node) -> bool {
-        let units = std::iter::once(self.home).chain(self.related.iter().copied());
-        let mut methods = units
+        let mut methods = self
+            .units()
             .filter_map(|unit| unit.definition(call.name(), self.position))
             .filter(|item| item.is_function() && item.owner_name().is_some());
         let checks = |node: &Node| {
@@ -89,8 +115,9 @@ impl Evaluator<'_> {
         !call.receiver().is_missing() && methods.any(|method| method.value.walk().any(checks))
     }
 
-    pub(super) fn inline(&mut self, call: &Node, function: &Node, arguments: &[Node]) {
-        let name = call.name();
+    /// `call` has its receiver and its arguments evaluated.
+    pub(super) fn inline(&mut self, call: &Node, function: &Node) {
+        let (name, arguments) = (call.name(), call.arguments());
         if self.calls.len() >= MOST_NESTED_HELPERS
             || self.calls.iter().any(|open| open.body == function.hash)
         {
@@ -99,6 +126,9 @@ impl Evaluator<'_> {
         let is_closure = self.variables.contains_key(name);
         let outer =
             if is_closure { self.variables.clone() } else { std::mem::take(&mut self.variables) };
+        if let Some(declared) = function.attribute("receiver") {
+            self.bind_receiver(declared.argument(1), call.receiver());
+        }
         let parameters = function.part(0).parts.iter();
         let parameters =
             parameters.skip_while(|first| matches!(first.name(), "cls" | "self" | "&self"));

@@ -59,6 +59,11 @@ impl<'a> Evaluator<'a> {
         (evaluator.steps < MOST_STEPS).then_some(evaluator.conduct)
     }
 
+    /// The files whose test code is in sight, nearest first.
+    pub(super) fn units(&self) -> impl Iterator<Item = &'a Unit> + Clone + use<'a> {
+        std::iter::once(self.home).chain(self.related.iter().copied())
+    }
+
     /// Evaluates a node whose value nothing uses, which is where assertions stand.
     pub(super) fn statement(&mut self, node: &Node) -> Node {
         if is_local_definition(node) {

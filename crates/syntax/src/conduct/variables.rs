@@ -1,7 +1,7 @@
 //! How the evaluator binds variables and looks them up.
 
 use super::{Evaluator, values};
-use crate::tree::{Kind, Node};
+use crate::tree::{Kind, Node, typed_rows};
 use crate::words::{listed, mentions, starts_upper};
 
 /// A larger value is known by its variable's name, unless it is a table.
@@ -10,6 +10,7 @@ const LARGEST_TABLE: usize = 50_000;
 const TALLEST_VALUE: usize = 60;
 /// Imports that keep their name, because rules look for it.
 const LIBRARIES: &str = "assert require pytest expect mock patch vi jest test it os process t";
+const TABLE_TYPES: &str = "slice_type array_type map_type";
 
 impl Evaluator<'_> {
     pub(super) fn variable(&mut self, name: &Node) -> Node {
@@ -17,7 +18,7 @@ impl Evaluator<'_> {
         match self.variables.get(&name.text).or_else(shared).cloned() {
             // A function that is passed on is taken to be called.
             Some(function) if function.kind == Kind::Function => {
-                self.inline(name, &function, &[]);
+                self.inline(name, &function);
                 name.clone()
             }
             Some(value) if self.variables.contains_key(&name.text) => value,
@@ -70,14 +71,26 @@ impl Evaluator<'_> {
         {
             return record;
         }
-        let declared = self.variables.get(&record.text);
-        let declared =
-            declared.or(self.home.definition(&record.text, self.position).map(|i| &i.value));
-        let Some(fields) = declared.map(|of_type| &of_type.part(1).parts) else { return record };
-        let pairs = fields.iter().zip(&record.parts);
+        let Some(declared) = self.declared_type(&record) else { return record };
+        let pairs = declared.parts.iter().zip(&record.parts);
         record.with_parts(
             pairs.map(|(f, v)| v.make(Kind::Pair, vec![f.clone(), v.clone()])).collect(),
         )
+    }
+
+    /// Gives the rows of a table their type, where the table's own type has a name.
+    fn with_typed_rows(&self, table: Node) -> Node {
+        match self.declared_type(&table).filter(|it| listed(TABLE_TYPES, &it.text)) {
+            Some(declared) => typed_rows(&table, declared.last()),
+            None => table,
+        }
+    }
+
+    /// What the type of a literal stands for, if test code declares it.
+    fn declared_type(&self, literal: &Node) -> Option<&Node> {
+        let name = Some(&literal.text).filter(|_| literal.kind == Kind::List)?;
+        let shared = || self.units().find_map(|unit| unit.definition(name, self.position));
+        Some(self.variables.get(name).or_else(|| Some(&shared()?.value))?.part(1))
     }
 
     pub(super) fn assignment(&mut self, node: &Node) -> Node {
@@ -122,6 +135,18 @@ impl Evaluator<'_> {
             // `Some(x)` and the like.
             Kind::Call => self.bind(target.argument(0), value),
             _ => {}
+        }
+    }
+
+    pub(super) fn bind_receiver(&mut self, name: &Node, value: &Node) {
+        match value.kind {
+            // The matchers know a suite by the name that the method gives it.
+            Kind::Name => self.forget(name),
+            // Unlike a variable, an empty literal had no chance to be filled.
+            Kind::List if value.parts.is_empty() => {
+                self.variables.insert(name.text.clone(), value.clone());
+            }
+            _ => self.bind(name, &self.with_typed_rows(value.clone())),
         }
     }
 

@@ -44,9 +44,17 @@ pub(super) fn unchanged(changed: &[Sides], change: &Change, files: &dyn Files) -
     units.into_iter().flatten().collect()
 }
 
-/// Spares the parsing of a file that only calls the name, which it does at the start of a line.
+/// Spares the parsing of a file that only calls the name: at the start of a line, or as a method.
 fn may_define(text: &str, name: &str) -> bool {
-    text.match_indices(name).any(|(at, _)| !text[..at].ends_with('\t'))
+    text.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let is_in_word = before.ends_with(is_letter) || after.starts_with(is_letter);
+        !(is_in_word || before.ends_with('\t') || before.ends_with('.') && after.starts_with('('))
+    })
+}
+
+fn is_letter(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 /// Those of `side` whose helpers `unit` can call, nearest first.
@@ -75,8 +83,12 @@ fn unresolved<'a>(unit: &'a Unit, other: Option<&Unit>) -> BTreeSet<&'a str> {
             .filter(move |node| node.kind == Kind::Call && (is_changed || was_here(node.name())))
     });
     let may_be_helper = |call: &&Node| {
-        !unit.language.folder_is_scope
-            || call.receiver().is_missing() && call.arguments().iter().any(is_tester)
+        let receiver = call.receiver();
+        match () {
+            () if !unit.language.folder_is_scope => true,
+            () if receiver.is_missing() => call.arguments().iter().any(is_tester),
+            () => !is_tester(receiver) && unit.import_of(receiver.name()).is_none(),
+        }
     };
     let names = calls.filter(may_be_helper).map(Node::name);
     names.filter(|name| !name.is_empty() && unit.definition(name, 0).is_none()).collect()

@@ -1,6 +1,6 @@
 //! How Go's grammar maps to the common tree.
 
-use crate::tree::{Kind, Lowering, Node, Raw, Shape, children};
+use crate::tree::{Kind, Lowering, Node, Raw, Shape, children, typed, typed_rows};
 
 pub(super) fn shape(kind: &str) -> Shape {
     match kind {
@@ -87,9 +87,10 @@ fn declared_names(lowering: &mut Lowering, raw: Raw, kind: Kind) -> Node {
 
 fn method(lowering: &mut Lowering, raw: Raw) -> Node {
     let receiver = raw.child_by_field_name("receiver").and_then(|list| children(list).next());
-    let owner = lowering.optional(receiver.and_then(|first| first.child_by_field_name("type")));
+    let [owner, variable] = ["type", "name"]
+        .map(|field| lowering.optional(receiver.and_then(|it| it.child_by_field_name(field))));
     let tag = Node::leaf(Kind::Name, "receiver", owner.span);
-    lowering.function(raw).marked(vec![tag.make(Kind::Call, vec![tag.clone(), owner])])
+    lowering.function(raw).marked(vec![tag.make(Kind::Call, vec![tag.clone(), owner, variable])])
 }
 
 fn import(lowering: &mut Lowering, raw: Raw) -> Node {
@@ -121,25 +122,5 @@ fn composite(lowering: &mut Lowering, raw: Raw) -> Node {
         container.child_by_field_name("element").or(container.child_by_field_name("value"))
     });
     let of_type = lowering.optional(element.or(written));
-    if element.is_none() {
-        return typed(&body, &of_type);
-    }
-    let rows = body.parts.iter().map(|row| match row.kind {
-        Kind::Pair => row.with_parts(vec![row.part(0).clone(), typed(row.part(1), &of_type)]),
-        _ => typed(row, &of_type),
-    });
-    body.with_parts(rows.collect())
-}
-
-fn typed(value: &Node, of_type: &Node) -> Node {
-    if !value.is(Kind::List, "") {
-        return value.clone();
-    }
-    if of_type.part(0).kind != Kind::Field || value.part(0).kind == Kind::Pair {
-        return Node::new(Kind::List, of_type.name(), value.parts.clone(), value.span);
-    }
-    let fields = of_type.parts.iter().zip(&value.parts).map(|(field, item)| {
-        item.make(Kind::Pair, vec![Node::leaf(Kind::Name, &field.text, item.span), item.clone()])
-    });
-    value.with_parts(fields.collect())
+    if element.is_some() { typed_rows(&body, &of_type) } else { typed(&body, &of_type) }
 }
