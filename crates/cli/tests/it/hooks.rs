@@ -282,6 +282,15 @@ fn the_agents_own_folder_does_not_choose_the_project() {
 }
 
 #[test]
+fn an_empty_git_folder_from_a_sandbox_hides_no_project() {
+    let project = Project::folder(&SHELL_FILES);
+    project.sh("mkdir ../.git");
+    let chat = Chat::begin(&project, "one");
+    chat.writes("src/tax", "20");
+    chat.stops().sends_back("1 test broke");
+}
+
+#[test]
 fn plan_mode_and_subagents_are_not_held_but_their_writes_count() {
     let project = shell_project();
     let chat = Chat::begin(&project, "one");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use truegreen_system::{Entry, Mode, Snapshot, os_path};
+use truegreen_system::{Entry, Mode, Snapshot, is_git_checkout, os_path};
 
 use super::Options;
 use super::secrets::{Search, Suspicion};
@@ -100,7 +100,7 @@ impl Sorter<'_> {
         let file = os_path(root, path);
         let mut folders = file.ancestors().take_while(|folder| *folder != root);
         entry.is_some_and(|entry| entry.mode == Mode::Submodule)
-            || folders.any(|folder| !folder.is_symlink() && folder.join(".git").exists())
+            || folders.any(|folder| !folder.is_symlink() && is_git_checkout(folder))
     }
 }
 

@@ -40,7 +40,7 @@ impl Git {
 
     /// The repository that `folder` is in. One that Git cannot open is an error, never "none".
     pub fn discover(folder: &Path) -> Result<Option<Self>> {
-        if !folder.ancestors().any(is_checkout) {
+        if !folder.ancestors().any(is_git_checkout) {
             return Ok(None);
         }
         let top =
@@ -67,7 +67,7 @@ impl Git {
 
     /// The submodule at `folder`, if it is checked out.
     pub(crate) fn submodule(&self, folder: &str) -> Option<Self> {
-        Some(os_path(&self.root, folder)).filter(|root| is_checkout(root)).map(Self::at)
+        Some(os_path(&self.root, folder)).filter(|root| is_git_checkout(root)).map(Self::at)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -96,9 +96,10 @@ impl Git {
     }
 }
 
-pub(crate) fn is_checkout(folder: &Path) -> bool {
+/// An empty `.git` makes none. Codex's sandbox puts one into each folder that it may write to.
+pub fn is_git_checkout(folder: &Path) -> bool {
     let marker = folder.join(".git");
-    marker.is_file() || marker.join("HEAD").exists()
+    marker.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) || marker.join("HEAD").exists()
 }
 
 fn succeed(command: Command, input: Vec<u8>) -> Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::{KINDS, Kind, jujutsu};
-use crate::git::is_checkout;
+use crate::git::is_git_checkout;
 
 /// The nearest checkout. In one folder, Git wins over any other system.
 pub(crate) struct Found {
@@ -18,9 +18,8 @@ pub(crate) struct Found {
 
 impl Found {
     pub(crate) fn around(folder: &Path) -> Option<Self> {
-        let root =
-            folder.ancestors().find(|it| is_checkout(it) || kinds_in(it).next().is_some())?;
-        let (is_git, mut kinds) = (is_checkout(root), kinds_in(root).peekable());
+        let root = folder.ancestors().find(|it| is_checkout_root(it))?;
+        let (is_git, mut kinds) = (is_git_checkout(root), kinds_in(root).peekable());
         let kind = kinds.next_if(|kind| !is_git || kind.name == jujutsu::KIND.name);
         let name = kind.filter(|_| !is_git).map_or("Git", |kind| kind.name);
         let beside = kinds.next().map(|other| {
@@ -45,7 +44,7 @@ fn kinds_in(folder: &Path) -> impl Iterator<Item = &'static Kind> {
 
 /// Whether `folder` is the top of a working tree, of any system. No program is asked.
 pub fn is_checkout_root(folder: &Path) -> bool {
-    folder.join(".git").exists() || kinds_in(folder).next().is_some()
+    is_git_checkout(folder) || kinds_in(folder).next().is_some()
 }
 
 /// Whether a file or folder of this name is where some system keeps its own data.
@@ -80,6 +79,8 @@ mod tests {
             (&["a/.jj/repo", "a/.git/HEAD"], "a", "Git", ""),
             (&["a/.fslckout", "a/_darcs/format"], "a", "Fossil", "though _darcs is"),
             (&[".git/HEAD", "a/b/.hg/hgrc"], "", "Git", ""),
+            // These files are empty.
+            (&[".git", "a/.hg/requires", "a/b/.git"], "a", "Mercurial", ""),
         ] {
             let found = found(files).unwrap();
             assert_eq!((found.0.as_str(), found.1), (root, system), "{files:?}");

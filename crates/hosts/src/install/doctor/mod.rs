@@ -142,7 +142,7 @@ impl Checkup {
                 "truegreen is not on PATH, where the skills tell agents to find it".to_owned(),
             );
         }
-        let is_git = site.project.join(".git").exists();
+        let is_git = truegreen_system::is_git_checkout(&site.project);
         let is_other = !is_git && truegreen_system::is_checkout_root(&site.project);
         if !is_other && which("git", &site.search_path()).is_none() {
             let text = "git is not on PATH".to_owned();

@@ -26,8 +26,7 @@ const FORWARD: &str = include_str!("forward.sh");
 
 pub(super) fn items(site: &Site) -> Result<Vec<Item>> {
     let git = |arguments: &[&str]| ask(Path::new("git"), arguments, &site.project);
-    let is_repository = site.project.join(".git").exists();
-    let folder = is_repository
+    let folder = truegreen_system::is_git_checkout(&site.project)
         .then(|| git(&["rev-parse", "--git-path", "hooks"]))
         .flatten()
         .ok_or_else(|| Error::NoRepository(site.project.clone()))?;
