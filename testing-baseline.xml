@@ -1,21 +1,21 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <TestingBaseline>
     <Metadata>
-        <LastUpdated>2026-12-29T13:52:32Z</LastUpdated>
-        <BaselineId>BL-002</BaselineId>
+        <LastUpdated>2026-12-31T11:12:27Z</LastUpdated>
+        <BaselineId>BL-003</BaselineId>
     </Metadata>
     <workspace>
         <UnitTests>
             <Framework>libtest</Framework>
-            <Passed>1265</Passed>
+            <Passed>1713</Passed>
             <Failed>0</Failed>
             <Skipped>0</Skipped>
-            <Total>1265</Total>
-            <Duration>1095.54</Duration>
+            <Total>1713</Total>
+            <Duration>1855.32</Duration>
         </UnitTests>
         <Build>
             <Status>Success</Status>
-            <BuildTime>0.28</BuildTime>
+            <BuildTime>0.65</BuildTime>
             <Warnings>0</Warnings>
         </Build>
         <Validation>
@@ -47,6 +47,11 @@
             <BaselineId>BL-002</BaselineId>
             <Date>2026-12-29</Date>
             <ChangeSummary>workspace: test count rose from 832 to 1265 (+52%).</ChangeSummary>
+        </Entry>
+        <Entry>
+            <BaselineId>BL-003</BaselineId>
+            <Date>2026-12-31</Date>
+            <ChangeSummary>workspace: test count rose from 1265 to 1713 (+35.4%).</ChangeSummary>
         </Entry>
     </Changelog>
 </TestingBaseline>
