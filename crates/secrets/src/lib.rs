@@ -75,16 +75,24 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 /// `text` with [`REDACTED`] in the place of every credential, and of every one of the `exact` values.
 pub fn redact(text: &str, exact: &[&str]) -> String {
+    redact_in_passes(text, exact, MOST_PASSES)
+}
+
+/// A value may stand between a label and another value, which shows only once it is gone. Where
+/// that outlasts the passes, the rest of the text goes too.
+fn redact_in_passes(text: &str, exact: &[&str], passes: usize) -> String {
     let (mut before, mut clean) = (Cow::Borrowed(text), redact_once(text, exact));
-    // A value may stand between a label and another value, which shows only once it is gone.
-    for _ in 1..MOST_PASSES {
+    for _ in 1..passes {
         if clean == before {
-            break;
+            return clean;
         }
         let next = redact_once(&clean, &[]);
         before = Cow::Owned(std::mem::replace(&mut clean, next));
     }
-    clean
+    match find(&clean).first() {
+        Some(left) => clean[..left.span.start].to_owned() + REDACTED,
+        None => clean,
+    }
 }
 
 fn redact_once(text: &str, exact: &[&str]) -> String {

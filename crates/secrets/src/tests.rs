@@ -208,3 +208,10 @@ fn a_value_that_another_hid_from_its_label_is_redacted_too() {
     let clean = redact("Set the password to 9lives.old: 7tigers.new", &[]);
     assert_eq!(clean, "Set the password to [REDACTED]: [REDACTED]");
 }
+
+#[test]
+fn a_value_that_outlasts_the_passes_goes_with_all_that_follows() {
+    let text = "Set the password to 9lives.old: 7tigers.new\nand restart";
+    assert_eq!(redact_in_passes(text, &[], 1), "Set the password to [REDACTED]: [REDACTED]");
+    assert!(redact_in_passes(text, &[], 2).ends_with("[REDACTED]\nand restart"));
+}
