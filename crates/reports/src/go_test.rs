@@ -180,7 +180,7 @@ impl Package {
         };
         self.concluded |= matches!(event.output.as_str(), "PASS\n" | "FAIL\n");
         self.ran_out_of_time |= event.output.starts_with("panic: test timed out after ");
-        let Some(name) = event.test else {
+        let Some(name) = event.test.filter(|name| !name.is_empty()) else {
             self.end = end.or(self.end);
             let unbuilt = unbuilt_package(&event.output).map(|_| String::new());
             self.failed_build = event.failed_build.or(self.failed_build.take()).or(unbuilt);
@@ -407,6 +407,12 @@ mod tests {
     fn a_failed_build_that_no_package_claims_is_still_a_failure() {
         let stream = r#"{"ImportPath":"m/p [m/p.test]","Action":"build-fail"}"#;
         assert_eq!(listed(&crate::testing::report("go-test-json", stream)), ["m/p Failed Build"]);
+    }
+
+    #[test]
+    fn an_event_with_an_empty_test_name_is_the_packages() {
+        let stream = r#"{"Action":"fail","Package":"m","Test":""}"#;
+        assert_eq!(listed(&read(stream.as_bytes(), "m").unwrap().report), ["m Failed Suite"]);
     }
 
     #[test]
